@@ -1,0 +1,1 @@
+"""The vocabulary, the model client, the policy and the search step."""

@@ -1,0 +1,1 @@
+"""One client for every language model, whoever serves it."""

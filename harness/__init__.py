@@ -1,0 +1,1 @@
+"""The browser, environments, scoring, scheduling, records and commands."""

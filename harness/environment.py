@@ -1,0 +1,73 @@
+"""The contract between the runner and a source of tasks."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import AbstractAsyncContextManager
+from dataclasses import dataclass, field
+from typing import Literal, Protocol, runtime_checkable
+
+from agent.actions import Stop
+from agent.records import Score
+from harness.browser import Browser, Session
+
+
+@dataclass(frozen=True)
+class Task:
+    """What the runner knows of a task. Its checks and reference answer stay inside the environment."""
+
+    id: str
+    """Unique in its environment, and the same in every run."""
+    template: str = ""
+    sites: tuple[str, ...] = ()
+    access: Literal["isolated", "read", "write"] = "isolated"
+    """Whether the task has its sites to itself, only reads shared sites, or changes them."""
+    labels: Mapping[str, str] = field(default_factory=dict)
+    """Shown beside the id in reports."""
+    flags: tuple[str, ...] = ()
+    """Known faults of the task, for the report."""
+
+
+class Episode(Protocol):
+    """One try at one task, with the browser already on its start page."""
+
+    @property
+    def goal(self) -> str: ...
+
+    @property
+    def session(self) -> Session: ...
+
+    async def finished(self) -> bool:
+        """Whether the environment itself has ended the episode. Asked after each action."""
+
+    async def score(self, stop: Stop | None) -> Score | None:
+        """Asked once, at the end. `stop` is None unless the agent itself stopped."""
+
+
+class Environment(Protocol):
+    def open(self, browser: Browser, seed: int) -> AbstractAsyncContextManager[Sequence[Task]]:
+        """Start whatever the run needs, give its tasks in order, and clean up afterwards."""
+
+    def episode(self, task: Task, browser: Browser) -> AbstractAsyncContextManager[Episode]: ...
+
+
+@dataclass(frozen=True)
+class Check:
+    """One row of the preflight table."""
+
+    subject: str
+    passed: bool
+    detail: str
+
+
+@runtime_checkable
+class Preflighted(Protocol):
+    """An environment with things to verify, once open, before any token is spent."""
+
+    async def preflight(self, browser: Browser) -> Sequence[Check]: ...
+
+
+@runtime_checkable
+class Private(Protocol):
+    """An environment whose pages may hold personal data."""
+
+    def redact(self, text: str) -> str:
+        """Applied to all text before it is stored."""

@@ -1,0 +1,1 @@
+"""Rankers: which candidate action is best?"""

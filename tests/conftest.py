@@ -1,0 +1,33 @@
+import pytest
+from aiohttp import web
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+async def browser():
+    from harness.browser import Browser, BrowserSettings
+
+    async with Browser(BrowserSettings()) as started:
+        yield started
+
+
+@pytest.fixture
+async def serve():
+    """`await serve(routes)` starts a server on loopback for this test and gives its base URL."""
+    runners = []
+
+    async def start(routes):
+        app = web.Application()
+        app.add_routes(routes)
+        runner = web.AppRunner(app, shutdown_timeout=0.1, handler_cancellation=True, access_log=None)
+        runners.append(runner)
+        await runner.setup()
+        await web.TCPSite(runner, "127.0.0.1", 0).start()
+        return f"http://127.0.0.1:{runner.addresses[0][1]}"
+
+    yield start
+    for runner in runners:
+        await runner.cleanup()
