@@ -1,0 +1,7 @@
+"""What a page may send, and what a model may see. `docs/safety.md` is the manual."""
+
+from harness.guard.context import GuardedContext
+from harness.guard.guard import LAUNCH_ARGS, Guard
+from harness.guard.rules import Rules
+
+__all__ = ["LAUNCH_ARGS", "Guard", "GuardedContext", "Rules"]
