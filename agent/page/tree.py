@@ -47,6 +47,8 @@ class Page:
     root: Node
     tabs: Sequence[Tab] = ()
     active_tab: int = 0
+    part: int = 0
+    """How many `scroll(0, 0)` calls in a row led here. Each turns to the next part of a text over budget."""
 
     @cached_property
     def elements(self) -> Mapping[str, Node]:
