@@ -1,0 +1,1 @@
+"""Reads from the browser and the sites what the checks ask about."""

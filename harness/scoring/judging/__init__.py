@@ -1,0 +1,1 @@
+"""Turns evidence into a verdict. Nothing here needs a browser."""
