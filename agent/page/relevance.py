@@ -1,0 +1,55 @@
+"""Which lines of a page bear on a goal."""
+
+import math
+import re
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import accumulate
+
+_UNSPACED = (
+    "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"  # Thai, Japanese and Chinese put no spaces between words.
+)
+_WORD = re.compile(rf"[^\W_{_UNSPACED}]+")
+_CHARACTER_PAIR = re.compile(rf"(?=([{_UNSPACED}]{{2}}))")
+_COMPOUND = re.compile(r"\w{1,64}(?:[-./@:,]\w{1,64}){1,8}")
+_ENDING = re.compile(r"(?<=\w{4})(?:ies|ing|ed|es|s|e|y)$")
+_STOP_WORDS = frozenset(
+    "a an and are as at be by can did do does for from has have how i if in into is it me my of on or s that "  # noqa: SIM905
+    "the their then there this to was were what when where which who with you your".split()
+)
+_MAX_TERMS = 100
+_WEAKEST_SHARE = 0.25
+
+
+def most_relevant(texts: Sequence[str], goal: str) -> list[int]:
+    """Indexes of the texts that share words with the goal, best first. Rare words count for most."""
+    folded = [text.casefold() for text in texts]
+    everything = "\n".join(folded)
+    ends = list(accumulate(len(text) + 1 for text in folded))
+    scores: defaultdict[int, float] = defaultdict(float)
+    for pattern in _patterns(goal.casefold()):
+        # Taking the rest of the line along finds each line once.
+        hits = [found.start() for found in re.finditer(pattern + ".*", everything)]
+        if hits and len(hits) <= max(len(texts) / 2, 3):
+            rarity = math.log(1 + len(texts) / len(hits))
+            for start in hits:
+                scores[bisect_right(ends, start)] += rarity
+    weakest = _WEAKEST_SHARE * max(scores.values(), default=0)
+    return sorted((index for index in scores if scores[index] >= weakest), key=lambda i: (-scores[i], i))
+
+
+def _patterns(goal: str) -> list[str]:
+    """Each starts with plain letters, which `re` finds many times faster than a word boundary."""
+    patterns = list(_CHARACTER_PAIR.findall(goal))
+    for term in _COMPOUND.findall(goal) + _WORD.findall(goal):
+        if term in _STOP_WORDS:
+            continue
+        if term.isalpha():
+            stem = _ENDING.sub("", term)
+            ending = "" if len(stem) > 3 else r"s?(?![^\W_])"
+            patterns.append(rf"{stem}(?<![^\W_]{stem}){ending}")
+        else:  # Zeros may pad a number, and an element's id is not a match for it.
+            code = re.escape(term)
+            patterns.append(rf"{code}(?<![a-z1-9]{code})(?<![1-9]0{code})(?![^\W_]|\] )")
+    return list(dict.fromkeys(patterns))[:_MAX_TERMS]
