@@ -1,0 +1,1 @@
+"""From Hugging Face safetensors to a cached ONNX graph, without torch."""
