@@ -1,0 +1,73 @@
+"""Finds a Chromium and starts it."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+
+from playwright.async_api import Browser, Error, Playwright
+
+from agent.errors import SetupError
+from harness.browser.settings import BrowserSettings
+from harness.guard import LAUNCH_ARGS
+
+_COMMANDS = (
+    "chromium",
+    "chromium-browser",
+    "google-chrome-stable",
+    "google-chrome",
+    "chrome",
+    "microsoft-edge",
+)
+_MAC_APPS = ("Chromium", "Google Chrome", "Microsoft Edge")
+_WINDOWS_PROGRAMS = (
+    "Chromium/Application/chrome.exe",
+    "Google/Chrome/Application/chrome.exe",
+    "Microsoft/Edge/Application/msedge.exe",
+)
+
+_ARGS = (
+    "--disable-background-networking",
+    "--disable-domain-reliability",
+    "--disable-smooth-scrolling",
+)
+
+
+def find_chromium(playwright: Playwright) -> str | None:
+    """The system's own browser, or else the one that Playwright downloaded."""
+    candidates = (*_COMMANDS, *map(str, _usual_places()), playwright.chromium.executable_path)
+    return next(filter(None, map(shutil.which, candidates)), None)
+
+
+def _usual_places() -> Iterator[Path]:
+    for folder in (Path("/Applications"), Path.home() / "Applications"):
+        yield from (folder / f"{app}.app/Contents/MacOS/{app}" for app in _MAC_APPS)
+    for root in filter(None, map(os.environ.get, ("PROGRAMFILES", "PROGRAMFILES(X86)", "LOCALAPPDATA"))):
+        yield from (Path(root) / program for program in _WINDOWS_PROGRAMS)
+
+
+async def launch(playwright: Playwright, settings: BrowserSettings) -> Browser:
+    if settings.executable is None:
+        executable = find_chromium(playwright)
+        missing = "No Chromium was found. Run `python -m harness.browser` to install one."
+    else:
+        executable = shutil.which(Path(settings.executable).expanduser())
+        missing = (
+            f"browser.executable is {settings.executable}, which is not a program. Correct or remove it."
+        )
+    if executable is None:
+        raise SetupError(missing)
+    try:
+        return await playwright.chromium.launch(
+            executable_path=executable,
+            headless=settings.headless,
+            args=[*_ARGS, *LAUNCH_ARGS],
+            handle_sigint=False,  # The run stops its episodes first, and then the browser.
+        )
+    except Error as error:
+        remedy = (
+            "Name another with browser.executable"
+            if settings.headless
+            else "Without a display, stay headless"
+        )
+        raise SetupError(f"{executable} did not start: {error.message.splitlines()[0]}. {remedy}.") from error
