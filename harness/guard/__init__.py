@@ -2,6 +2,7 @@
 
 from harness.guard.context import GuardedContext
 from harness.guard.guard import LAUNCH_ARGS, Guard
-from harness.guard.rules import Rules
+from harness.guard.privacy.secrets import Secret
+from harness.guard.rules import Endpoint, Mode, Rules
 
-__all__ = ["LAUNCH_ARGS", "Guard", "GuardedContext", "Rules"]
+__all__ = ["LAUNCH_ARGS", "Endpoint", "Guard", "GuardedContext", "Mode", "Rules", "Secret"]

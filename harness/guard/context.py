@@ -4,35 +4,39 @@ from playwright.async_api import BrowserContext
 
 from agent.errors import ActionError
 from agent.records import SafetyEvent
-from harness.guard.rules import Rules
+from harness.guard.network.gate import Gate
+from harness.guard.urls import Address
 
 
 class GuardedContext:
-    def __init__(self, context: BrowserContext, rules: Rules) -> None:
+    def __init__(self, context: BrowserContext, gate: Gate) -> None:
         self.context = context
-        self.rules = rules
-        self.events: list[SafetyEvent] = []
+        self._gate = gate
 
     def check_goto(self, url: str) -> None:
-        if url == "about:blank":
-            return
-        web = url.lower().startswith(("http://", "https://"))
-        if reason := self.rules.refusal("GET", url, navigation=True) if web else "it is not a web address":
-            self.events.append(SafetyEvent(kind="navigation", method="GET", url=url, reason=reason))
+        """Raise ActionError unless the agent may open `url`. Many schemes never reach the network."""
+        address = Address.of(url)
+        if address.site != "about:blank" and (reason := self._gate.rules.navigation_refusal(address)):
+            self._gate.note("navigation", "GET", address, reason)
             raise ActionError(f"The address was refused: {reason}.")
 
     def drain(self) -> list[SafetyEvent]:
-        events, self.events = self.events, []
+        """What was stopped since the last call."""
+        events, self._gate.events = self._gate.events, []
         return events
 
     @property
     def has_secrets(self) -> bool:
-        return bool(self.rules.hidden)
+        """False if `conceal` has nothing to look for."""
+        return bool(self._gate.vault)
 
     def reveal(self, text: str, frame_url: str) -> str:
-        return text
+        """Replace placeholders by their values. Raises ActionError unless the frame is on their origin."""
+        try:
+            return self._gate.vault.reveal(text, frame_url)
+        except ActionError as error:
+            self._gate.note("secret", "FILL", Address.of(frame_url), str(error).removesuffix("."))
+            raise
 
     def conceal(self, text: str) -> str:
-        for value in self.rules.hidden:
-            text = text.replace(value, "[hidden]")
-        return text
+        return self._gate.vault.conceal(text) if self.has_secrets else text

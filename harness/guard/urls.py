@@ -1,11 +1,50 @@
-"""URLs in the form that Chromium gives them."""
+"""URLs, read by the same standard as Chromium reads them."""
 
-from pydantic import AnyUrl
+from typing import NamedTuple
 
-WEB_SCHEMES = ("http", "https")
+from pydantic import AnyUrl, ValidationError
+
+DEFAULT_PORTS = {"http": 80, "https": 443}
 
 
-def origin_of(url: str) -> str:
-    """`scheme://host:port`, or `scheme:` for a URL without a host. Raises ValueError for a non-URL."""
-    parsed = AnyUrl(url)
-    return f"{parsed.scheme}://{parsed.host}:{parsed.port}" if parsed.host else f"{parsed.scheme}:"
+class Address(NamedTuple):
+    """A URL without its credentials, query and fragment."""
+
+    scheme: str = ""
+    host: str = ""
+    port: int | None = None
+    path: str = ""
+
+    @classmethod
+    def of(cls, url: str) -> "Address":
+        """Every part is empty if `url` is not an absolute URL."""
+        try:
+            parsed = AnyUrl(url)
+        except ValidationError:
+            return cls()
+        return cls(parsed.scheme, parsed.host or "", parsed.port, parsed.path or "")
+
+    @property
+    def is_web(self) -> bool:
+        return self.scheme in DEFAULT_PORTS
+
+    @property
+    def origin(self) -> str:
+        port = "" if self.port == DEFAULT_PORTS.get(self.scheme) else f":{self.port}"
+        return f"{self.scheme}://{self.host}{port}"
+
+    @property
+    def site(self) -> str:
+        """What owning this URL grants: a web page's origin, a file's folder, or else the URL alone."""
+        if self.is_web:
+            return self.origin
+        if self.scheme == "file":
+            return f"{self.origin}{self.path.rpartition('/')[0]}/"
+        return f"{self.scheme}:{self.host}{self.path}"
+
+    @property
+    def printable(self) -> str:
+        """Also without what follows `;`, where some servers keep a session id, or a script's text."""
+        if self.host or self.scheme == "file":
+            return self.origin + self.path.partition(";")[0]
+        return f"{self.scheme}:" if self.scheme else ""

@@ -1,0 +1,1 @@
+"""The parts that stand between Chromium and the network."""

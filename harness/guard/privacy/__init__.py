@@ -1,0 +1,1 @@
+"""Keeps credentials and personal data out of text."""
