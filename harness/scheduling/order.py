@@ -1,36 +1,44 @@
-"""Runs a run's episodes in a safe order."""
+"""The schedule: every arm's readers, then each arm's writers, with a reset between arms."""
 
-import asyncio
 from collections.abc import Awaitable, Callable, Collection, Sequence
 from pathlib import Path
 
 from harness.environment import Environment, Task
+from harness.scheduling.dispatch import dispatch
+from harness.scheduling.plan import Job, Pair, list_jobs, ready_readers, ready_writers
+from harness.scheduling.sites import SharedSites
 
 
 async def run_in_order(
     env: Environment,
     tasks: Sequence[Task],
     arms: Sequence[str],
-    finished: Collection[tuple[str, str]],
+    finished: Collection[Pair],
     play: Callable[[str, Task], Awaitable[object]],
     concurrency: int,
     folder: Path,
     say: Callable[[str], None],
 ) -> None:
-    """Play every (arm, task id) pair that is not in `finished`."""
-    pending = [(arm, task) for task in tasks for arm in arms if (arm, task.id) not in finished]
-    queue = iter([(arm, task) for arm, task in pending if task.access != "write"])
+    """Play every (arm, task id) pair that is not in `finished`, or stop where a reset by hand is needed."""
+    jobs, done = list_jobs(tasks, arms), set(finished)
+    sites = SharedSites(env, jobs, folder, say)
 
-    async def work() -> None:
-        for arm, task in queue:
-            await play(arm, task)
+    def pending() -> list[Job]:
+        return [job for job in jobs if job.pair not in done]
 
-    try:
-        async with asyncio.TaskGroup() as group:
-            for _ in range(concurrency):
-                group.create_task(work())
-    except ExceptionGroup as failures:
-        raise failures.exceptions[0] from None
-    for arm, task in pending:
-        if task.access == "write":
-            await play(arm, task)
+    async def run(job: Job) -> None:
+        if job.writes:
+            sites.note_write(job)
+        await play(job.arm, job.task)
+        done.add(job.pair)
+
+    if not pending():
+        return
+    with sites.held(pending()):
+        sites.take_stock(done)
+        while waiting := pending():
+            history = sites.journal.history()
+            if batch := ready_readers(waiting, history) or ready_writers(jobs, done, history):
+                await dispatch(batch, sites.locks, run, concurrency)
+            else:
+                await sites.restore(waiting)
