@@ -71,7 +71,8 @@ class Rules(Settings):
 
     def owns(self, address: Address) -> bool:
         if address.scheme == "file":
-            return address.site.startswith(tuple(site for site in self.origins if site.startswith("file:")))
+            folders = tuple(site for site in self.origins if site.startswith("file:"))
+            return address.site.startswith(folders) and ".." not in unquote(address.path).split("/")
         return address.site in self.origins
 
     def hosts(self, address: Address) -> bool:

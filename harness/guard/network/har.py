@@ -88,6 +88,8 @@ class Replay:
     def answer(self, request: HeldRequest) -> Answer | None:
         if request.is_preflight:
             return _preflight_answer(request)
+        if request.is_favicon:  # Chromium's own request, which Playwright does not record.
+            return request.fail()
         answers = self._answers.get(
             self._key(request.method, request.url, request.body.decode(errors="replace"))
         )

@@ -67,6 +67,10 @@ class HeldRequest:
         kind = self.event["resourceType"]
         return not self.is_write and (kind == "Other" or kind not in ACTIVE_TYPES)
 
+    @property
+    def is_favicon(self) -> bool:
+        return self.event["resourceType"] == "Other" and self.headers.get("accept", "").startswith("image/")
+
     def send(self, extra_headers: Mapping[str, str]) -> Answer:
         """The extra headers apply to this hop alone."""
         changes = {"headers": header_entries({**self.headers, **extra_headers})} if extra_headers else {}

@@ -101,7 +101,7 @@ async def guard():
 
 @pytest.fixture
 def visit(guard):
-    """`async with visit(url, **rules) as (guarded, page)`; the URL's origin is owned unless told otherwise."""
+    """`async with visit(url, **rules) as (guarded, page)`; `origins` defaults to the URL's."""
 
     @asynccontextmanager
     async def start(url, options=None, **rules):

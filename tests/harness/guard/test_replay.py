@@ -14,12 +14,13 @@ from harness.guard import Rules, Secret
 PASSWORD = "pass w0rd&"
 JOURNEY = """async ([other, password]) => {
     const text = async (url, options) => (await fetch(url, options)).text();
+    const login = new URLSearchParams({password});
     const upload = new FormData();
     upload.append("a", "b");
     return [
         document.body.innerText, fromScript, await text("/count"), await text("/count"),
         [...new Uint8Array(await (await fetch("/bytes")).arrayBuffer())],
-        await text("/login?" + new URLSearchParams({password}), {method: "POST", body: new URLSearchParams({password})}),
+        await text(`/login?${login}`, {method: "POST", body: login}),
         await text("/upload", {method: "POST", body: upload}),
         await text(other + "/api", {method: "PUT"}),
     ];

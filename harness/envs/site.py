@@ -1,0 +1,192 @@
+"""One goal on any site. Writes stay in the browser unless the user allows them."""
+
+import json
+import os
+import re
+from base64 import b64encode
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote, urljoin
+
+from pydantic import AnyUrl, BaseModel, NonNegativeInt, PositiveFloat, SecretStr
+
+from agent.actions import Stop
+from agent.errors import SetupError
+from agent.prompts import template
+from harness.browser import Browser, Session
+from harness.environment import Task
+from harness.guard import Endpoint, Mode, Rules, Secret
+from harness.guard.privacy.redaction import redact
+from harness.guard.privacy.secrets import Vault
+from harness.guard.rules import DEFAULT_RATE
+from harness.guard.urls import Address
+
+SECRETS_NOTE = template("""
+These placeholders stand for values that you cannot see: {{ placeholders | join(", ") }}. \
+Give one to `fill` exactly as written, and the browser types the real value.
+""")
+
+HAS_SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:/", re.IGNORECASE)
+LOCAL_HOST = re.compile(r"[^.]+|[\d.]+|.+\.(localhost|local)")
+
+
+@dataclass(frozen=True)
+class Visit:
+    """Nothing knows the right answer on an arbitrary site, so there is no score."""
+
+    goal: str
+    session: Session
+
+    async def finished(self) -> bool:
+        return False
+
+    async def score(self, stop: Stop | None) -> None:
+        return None
+
+
+@dataclass
+class Site:
+    url: str
+    """Where to start. Without a scheme it is https, or http for a local name, an IP address or a port."""
+    goal: str
+    mode: Mode = "shadow"
+    allow: Sequence[str] | str = ()
+    """Where controlled mode may write: a path or URL, with or without a method before it."""
+    quota: NonNegativeInt = 5
+    """How many writes controlled mode may send in one episode."""
+    rate: PositiveFloat = DEFAULT_RATE
+    """Pages and API calls a second to any one origin."""
+    secrets: Sequence[str] | str = ()
+    """Environment variables that the model may type unseen: NAME on the site, or NAME@URL elsewhere."""
+    storage_state: Path | None = None
+    """A Playwright storage state file, to start logged in."""
+    record: Path | None = None
+    """Where to write a HAR of the episode."""
+    har: Path | None = None
+    """The HAR that replay mode serves."""
+
+    def __post_init__(self) -> None:
+        if not self.goal.strip():
+            raise SetupError('The goal is empty. Say what to do with env.goal="...".')
+        self._check_mode()
+        self._start, self._headers, password = _split_login(_full_url(self.url, "env.url"))
+        self._state = _storage_state(self.storage_state.expanduser()) if self.storage_state else None
+        self._rules = Rules(
+            mode=self.mode,
+            origins=[self._start],
+            endpoints=[_endpoint(text, self._start) for text in _listed(self.allow)],
+            quota=self.quota,
+            rate=self.rate,
+            har=self.har and self.har.expanduser(),
+            record=self.record and _writable(self.record.expanduser()),
+            secrets=[_secret(text, self._start) for text in _listed(self.secrets)],
+            hidden=[password],
+        )
+        self._vault = Vault(self._rules.secrets, self._rules.hidden)
+
+    @asynccontextmanager
+    async def open(self, browser: Browser, seed: int) -> AsyncIterator[Sequence[Task]]:
+        yield [Task(id="site")]
+
+    @asynccontextmanager
+    async def episode(self, task: Task, browser: Browser) -> AsyncIterator[Visit]:
+        goal = self._vault.conceal(self.goal)
+        if placeholders := [secret.placeholder for secret in self._rules.secrets]:
+            goal += f"\n\n{SECRETS_NOTE.render(placeholders=placeholders)}"
+        async with browser.session(self._rules, storage_state=self._state, headers=self._headers) as session:
+            await session.open(self._start)
+            yield Visit(goal, session)
+
+    def redact(self, text: str) -> str:
+        return redact(self._vault.conceal(text))
+
+    def _check_mode(self) -> None:
+        for mode, name, example in (("controlled", "allow", "[/login]"), ("replay", "har", "visit.har")):
+            if self.mode == mode and not getattr(self, name):
+                raise SetupError(f"env.mode={mode} needs env.{name}, such as env.{name}={example}.")
+            if self.mode != mode and getattr(self, name):
+                raise SetupError(f"env.{name} has no effect in {self.mode} mode. Add env.mode={mode}.")
+
+
+class _Cookie(BaseModel):
+    name: str
+    value: str
+
+
+class _StorageState(BaseModel):
+    """Enough of the file's shape to tell it from other exports of cookies."""
+
+    cookies: list[_Cookie]
+    origins: list[dict[str, Any]] = []
+
+
+def _listed(texts: Sequence[str] | str) -> Sequence[str]:
+    return texts.split(",") if isinstance(texts, str) else texts
+
+
+def _full_url(typed: str, setting: str) -> str:
+    url = typed.strip()
+    if not HAS_SCHEME.match(url):
+        secure = Address.of(f"https://{url}")
+        is_local = LOCAL_HOST.fullmatch(secure.host) or secure.port != 443
+        url = "" if url.startswith("/") else f"{'http' if is_local else 'https'}://{url}"
+    address = Address.of(url)
+    if not (address.is_web or address.scheme == "file"):
+        # The text itself is left out, since it may hold a password.
+        raise SetupError(f"{setting} needs a web address, such as https://example.com/shop.")
+    return url
+
+
+def _split_login(url: str) -> tuple[str, dict[str, str], str]:
+    """The URL without its `user:password@`, the header that says the same, and the password."""
+    parsed = AnyUrl(url)
+    if not (parsed.username or parsed.password):
+        return str(parsed), {}, ""
+    password = unquote(parsed.password or "")
+    login = b64encode(f"{unquote(parsed.username or '')}:{password}".encode()).decode()
+    return f"{parsed.scheme}://{str(parsed).partition('@')[2]}", {"Authorization": f"Basic {login}"}, password
+
+
+def _endpoint(text: str, start: str) -> Endpoint:
+    match text.split():
+        case [target]:
+            method = None
+        case [method, target] if method.isalpha():
+            method = method.upper()
+        case _:
+            raise SetupError(
+                f"env.allow cannot read {text!r}. Write entries like /login or POST /posts/*/like."
+            )
+    url = urljoin(start, target) if target.startswith("/") else _full_url(target, "env.allow")
+    return Endpoint(method, Address.of(url))
+
+
+def _secret(text: str, start: str) -> Secret:
+    name, _, url = text.strip().partition("@")
+    value = os.environ.get(name, "") if name.isidentifier() else ""
+    if not value.strip():
+        # A value given by mistake, in place of a name, must not be printed.
+        shown = name if re.fullmatch(r"[A-Z][A-Z0-9_]*", name) else "one of them"
+        raise SetupError(f"env.secrets lists environment variables, and {shown} is not set. Export it first.")
+    return Secret(name=name, value=SecretStr(value), origin=_full_url(url, "env.secrets") if url else start)
+
+
+def _storage_state(path: Path) -> dict[str, Any]:
+    remedy = "Save one with `playwright open --save-storage=FILE URL`."
+    try:
+        state = json.loads(path.read_bytes())
+        _StorageState.model_validate(state)
+    except OSError as error:
+        raise SetupError(f"Cannot read env.storage_state {path}: {error.strerror}. {remedy}") from None
+    except ValueError:
+        raise SetupError(f"env.storage_state {path} is not a Playwright storage state. {remedy}") from None
+    return dict(state)
+
+
+def _writable(path: Path) -> Path:
+    if path.is_dir() or not (path.parent.is_dir() and os.access(path.parent, os.W_OK)):
+        raise SetupError(f"env.record cannot be written to {path}. Name a file in a folder that exists.")
+    return path
