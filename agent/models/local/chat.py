@@ -1,8 +1,10 @@
 """A model's own way of writing a conversation as tokens."""
 
+import json
 import re
 from collections.abc import Sequence
 from typing import NoReturn
+from uuid import uuid4
 
 from jinja2 import TemplateError
 from jinja2.sandbox import ImmutableSandboxedEnvironment
@@ -54,7 +56,7 @@ class Chat:
         ends = (read_json(generation_file) if generation_file.exists() else config).get("eos_token_id")
         ends = [self._special.get(named.get("eos_token", "")), *(ends if isinstance(ends, list) else [ends])]
         self.vocabulary = LLTokenizer(
-            self._tokenizer.to_str(),
+            self._with_specials_renamed(),
             n_vocab=config["vocab_size"],
             eos_token=[end for end in dict.fromkeys(ends) if end is not None],
         )
@@ -69,6 +71,12 @@ class Chat:
         raise ContextOverflowError(
             f"The prompt and a reply of {reply_tokens} tokens do not fit the model's {self._context} tokens."
         )
+
+    def _with_specials_renamed(self) -> str:
+        """llguidance would turn a special token's spelling in a pattern into that token."""
+        description, suffix = self._tokenizer.to_str(), uuid4().hex
+        quoted = "|".join(re.escape(json.dumps(name, ensure_ascii=False)[:-1]) for name in self._special)
+        return re.sub(f'({quoted})"', rf'\g<1>{suffix}"', description)
 
     def _encode(self, messages: Sequence[Message]) -> list[int]:
         turns = [

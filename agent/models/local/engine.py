@@ -8,7 +8,6 @@ from weakref import WeakValueDictionary
 
 from rapidfuzz.distance import Prefix
 
-from agent.errors import ModelError
 from agent.models.local.chat import Chat
 from agent.models.local.conversion.cache import converted
 from agent.models.local.conversion.checkpoint import find_checkpoint
@@ -63,32 +62,28 @@ class Engine:
         """Requests join and leave between passes."""
         while queue := [generation for generation, finished in self._waiting.items() if not finished.done()]:
             batch = _next_batch(queue)
+            failure = None
             try:
-                errors = await compute(partial(self._step, batch))
+                await compute(partial(self._step, batch))
             except Exception as error:  # noqa: BLE001 (raised again in each caller, who would otherwise hang)
-                errors = dict.fromkeys(batch, error)
+                failure = error
             for generation in batch:
                 finished = self._waiting.get(generation)
                 if finished is None or finished.done():
                     continue
-                if generation in errors:
-                    finished.set_exception(errors[generation])
+                if failure:
+                    finished.set_exception(failure)
                 elif not generation.branches:
                     finished.set_result(None)
 
-    def _step(self, batch: Sequence[Generation]) -> dict[Generation, Exception]:
+    def _step(self, batch: Sequence[Generation]) -> None:
         rows = [(generation, branch) for generation in batch for branch in generation.branches]
-        errors: dict[Generation, Exception] = {}
         texts = [generation.prompt + branch.tokens for generation, branch in rows]
         for row, progress in self._tree.advance(texts).items():
             generation, branch = rows[row]
             generation.cached_tokens = min(generation.cached_tokens, progress.reused)
             if progress.logits is not None:
-                try:
-                    generation.extend(branch, progress.logits)
-                except ModelError as error:
-                    errors[generation] = error
-        return errors
+                generation.extend(branch, progress.logits)
 
 
 def _next_batch(queue: Sequence[Generation]) -> list[Generation]:

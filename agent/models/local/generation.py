@@ -40,6 +40,8 @@ class Generation:
         if request.pattern is not None:
             grammar = LLMatcher.grammar_from_regex(valid_unicode(request.pattern))
             matcher = LLMatcher(vocabulary, grammar, log_level=0)
+            if matcher.is_error():
+                raise ModelError(f"The reply's pattern cannot be enforced: {matcher.get_error()[:300]}")
         root = Branch(list(range(request.n)), [], matcher)
         self._continue(root)
         if root.tokens:
@@ -68,7 +70,6 @@ class Generation:
         allowed = np.arange(len(logits))
         if branch.matcher:
             allowed = np.flatnonzero(np.frombuffer(branch.matcher.compute_logit_bias(), np.uint8))
-            _require_working(branch.matcher)
         logits = logits[allowed]
         if not branch.tokens:
             self._note_first_token(allowed, logits)
@@ -102,8 +103,8 @@ class Generation:
             forced = branch.matcher.compute_ff_tokens()
             branch.matcher.consume_tokens(forced)
             branch.tokens += forced
-            _require_working(branch.matcher)
         ended = bool(branch.tokens) and branch.tokens[-1] in self._vocabulary.eos_tokens
+        # A pattern also stops where it asks for a byte that the model has no token for.
         complete = branch.matcher is not None and branch.matcher.is_stopped()
         if ended or complete or len(branch.tokens) >= self._request.max_tokens:
             for sample in branch.samples:
@@ -118,8 +119,3 @@ class Generation:
             for index in np.argsort(-logprobs)[: self._request.top_logprobs]:
                 text = self._vocabulary.decode_str([int(allowed[index])])
                 self.first_token_logprobs.setdefault(text, float(logprobs[index]))
-
-
-def _require_working(matcher: LLMatcher) -> None:
-    if matcher.is_error():
-        raise ModelError(f"The reply's pattern cannot be enforced: {matcher.get_error()[:300]}")
