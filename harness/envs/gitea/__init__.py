@@ -1,0 +1,1 @@
+"""Tasks on a real, seeded Gitea that runs on this machine."""
