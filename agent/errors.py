@@ -2,6 +2,8 @@
 
 from typing import ClassVar
 
+from agent.records import Score
+
 
 class SetupError(Exception):
     """Something only the user can put right. Stops the run; the message names the cause and the remedy."""
@@ -11,10 +13,20 @@ class EpisodeError(Exception):
     """Ends one episode, which is recorded under `cause` and stays in the denominator."""
 
     cause: ClassVar[str]
+    score: Score | None = None
+    """Evidence that was gathered before the failure, to be judged later."""
 
 
 class ModelError(EpisodeError):
     cause = "model"
+
+
+class TransientModelError(ModelError):
+    """Worth trying again, though not sooner than `retry_after` seconds."""
+
+    def __init__(self, message: str, retry_after: float = 0) -> None:
+        super().__init__(message)
+        self.retry_after = retry_after
 
 
 class ContextOverflowError(ModelError):

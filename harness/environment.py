@@ -42,6 +42,7 @@ class Episode(Protocol):
         """Asked once, at the end. `stop` is None unless the agent itself stopped."""
 
 
+@runtime_checkable
 class Environment(Protocol):
     def open(self, browser: Browser, seed: int) -> AbstractAsyncContextManager[Sequence[Task]]:
         """Start whatever the run needs, give its tasks in order, and clean up afterwards."""
@@ -63,6 +64,15 @@ class Preflighted(Protocol):
     """An environment with things to verify, once open, before any token is spent."""
 
     async def preflight(self, browser: Browser) -> Sequence[Check]: ...
+
+
+@runtime_checkable
+class ReadsByPost(Protocol):
+    """An environment whose sites also use POST to read, as searches and previews do."""
+
+    @property
+    def harmless_paths(self) -> Sequence[str]:
+        """A request whose path contains one of these is not flagged as a write."""
 
 
 @runtime_checkable

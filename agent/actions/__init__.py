@@ -1,5 +1,6 @@
 """Actions as typed values, and reading them out of a model's reply."""
 
+from agent.actions.reply import Reply, parse_action, parse_reply
 from agent.actions.types import (
     Action,
     Answer,
@@ -21,5 +22,24 @@ from agent.actions.types import (
 )
 
 __all__ = [
-    "Action", "Answer", "Click", "Fill", "GoBack", "GoForward", "Goto", "Hover", "Infeasible", "NewTab", "Noop", "Press", "Scroll", "SelectOption", "Stop", "TabClose", "TabFocus",
+    "Action",
+    "Answer",
+    "Click",
+    "Fill",
+    "GoBack",
+    "GoForward",
+    "Goto",
+    "Hover",
+    "Infeasible",
+    "NewTab",
+    "Noop",
+    "Press",
+    "Reply",
+    "Scroll",
+    "SelectOption",
+    "Stop",
+    "TabClose",
+    "TabFocus",
+    "parse_action",
+    "parse_reply",
 ]

@@ -39,8 +39,11 @@ class Completion:
 class Backend(Protocol):
     """One way of reaching a model. `agent.models.client.Model` adds retries, fan-out and accounting."""
 
-    async def check(self) -> str:
-        """Get ready without spending tokens, and name the model. Raises `SetupError` if it is unusable."""
+    async def check(self) -> str | None:
+        """Get ready without spending tokens, and name the model; None if only a call can tell that it works.
+
+        Raises `SetupError` if it is unusable.
+        """
 
     async def complete(self, request: Request) -> Completion:
         """Make one attempt. It may return fewer than `request.n` texts."""

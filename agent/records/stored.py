@@ -1,54 +1,12 @@
 """What a run stores. Each record is one line of JSON; `docs/runs.md` describes the files."""
 
+from collections.abc import Sequence
 from enum import StrEnum
 
-from pydantic import BaseModel, ConfigDict, JsonValue
+from agent.page import PageDiff
+from agent.records import Comparison, Exchange, Record, Rejection, SafetyEvent, Score, Span
 
 FORMAT_VERSION = 1
-
-
-class Record(BaseModel):
-    model_config = ConfigDict(frozen=True)
-
-
-class Usage(Record):
-    """Tokens and dollars. None means unknown, which is not zero."""
-
-    prompt_tokens: int | None = None
-    """Includes the cached ones."""
-    cached_tokens: int | None = None
-    completion_tokens: int | None = None
-    """Includes the reasoning ones."""
-    reasoning_tokens: int | None = None
-    cost: float | None = None
-
-
-class Exchange(Record):
-    """One request that a page made. Never its query, headers or body."""
-
-    method: str
-    origin: str
-    path: str
-    status: int | None
-    """None if no response came."""
-
-
-class SafetyEvent(Record):
-    """Something that the guard stopped."""
-
-    kind: str
-    method: str
-    url: str
-    reason: str
-
-
-class Score(Record):
-    value: float
-    """1 is a success."""
-    evidence: JsonValue = None
-    """What the verdict rests on: enough to score the episode again without a browser."""
-    flags: tuple[str, ...] = ()
-    """What a reader of the result should know, such as a near miss."""
 
 
 class StopReason(StrEnum):
@@ -72,6 +30,40 @@ class Stored(Record):
     """Ties an episode's lines together, and tells them from those of an interrupted try at the same task."""
 
 
+class SpanRecord(Stored, Span):
+    step: int
+
+
+class CandidateRecord(Record):
+    action: str
+    description: str
+    votes: int
+    reasoning: str
+    prediction: str | None
+    score: float | None
+
+
+class StepRecord(Stored):
+    step: int
+    """From 0."""
+    goal: str
+    url: str
+    page: str
+    """The page before the action, within the policy's budget."""
+    candidates: Sequence[CandidateRecord]
+    rejections: Sequence[Rejection]
+    comparisons: Sequence[Comparison]
+    pick: int | None
+    """None if no reply was usable."""
+    result: str = ""
+    """What the agent was told of its action."""
+    error: str | None = None
+    diff: PageDiff | None = None
+    network: Sequence[Exchange] = ()
+    safety: Sequence[SafetyEvent] = ()
+    screenshot: str | None = None
+
+
 class EpisodeRecord(Stored):
     goal: str
     template: str
@@ -89,6 +81,8 @@ class EpisodeRecord(Stored):
     error_cause: str | None = None
     error: str | None = None
     flags: tuple[str, ...] = ()
+    unreadable_verdicts: int = 0
+    safety_events: int = 0
 
     @property
     def success(self) -> bool:

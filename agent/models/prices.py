@@ -1,0 +1,30 @@
+"""What a call cost. A price that is not known stays unknown."""
+
+from agent.models.messages import Completion
+from agent.models.settings import ModelSettings
+from agent.records import Usage
+
+
+def priced(completion: Completion, settings: ModelSettings) -> Usage:
+    usage = completion.usage
+    if usage.prompt_tokens is None or usage.completion_tokens is None:
+        return usage
+    prompt, cached, generated = usage.prompt_tokens, usage.cached_tokens or 0, usage.completion_tokens
+    cost = usage.cost
+    if price := settings.price:
+        cached_price = price.prompt if price.cached is None else price.cached
+        cost = ((prompt - cached) * price.prompt + cached * cached_price + generated * price.completion) / 1e6
+    elif settings.provider == "openai":
+        cost = _openai_list_price(completion.model, prompt, cached, generated)
+    return usage.model_copy(update={"cost": cost})
+
+
+def _openai_list_price(model: str, prompt: int, cached: int, generated: int) -> float | None:
+    """By the name of the model that answered, so that a local server behind `models=openai` has no price."""
+    import genai_prices
+
+    tokens = genai_prices.Usage(input_tokens=prompt, cache_read_tokens=cached, output_tokens=generated)
+    try:
+        return float(genai_prices.calc_price(tokens, model, provider_id="openai").total_price)
+    except (LookupError, ValueError):
+        return None

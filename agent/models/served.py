@@ -1,0 +1,149 @@
+"""OpenAI's chat format, which both the `openai` SDK and litellm speak: requests, replies and failures."""
+
+import asyncio
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from contextlib import suppress
+from email.utils import parsedate_to_datetime
+from time import time
+from typing import Any
+
+import openai
+
+from agent.errors import ContextOverflowError, ModelError, SetupError, TransientModelError
+from agent.models.messages import Completion, Request
+from agent.models.settings import ModelSettings
+from agent.records import Usage
+
+_OVERFLOW = re.compile(
+    r"context.?(length|size|window)|maximum model length|prompt is too long|too many (input )?tokens",
+    re.IGNORECASE,
+)
+_UNKNOWN_MODEL = re.compile(
+    r"model_not_found|(invalid|unknown) model|not a valid model|model\b.{0,80}(not found|not exist)",
+    re.IGNORECASE,
+)
+# Parameters that some servers refuse and that a request can do without.
+_DISPENSABLE = {
+    "n": r"""['"`]n['"`]|\bn(_cmpl)? (must|cannot|should|is|>)|(one completion|multiple) (choice|candid)""",
+    "logprobs": r"logprobs",
+    "seed": r"\bseed\b",
+    "top_p": r"top_p",
+    "temperature": r"temperature",
+    "max_completion_tokens": r"(unrecognized|unsupported|unknown|extra).*max_completion_tokens",
+}
+
+
+class ServedBackend(ABC):
+    def __init__(self, settings: ModelSettings, key: str | None, key_variable: str) -> None:
+        self.settings = settings
+        self._key = key
+        self._key_variable = key_variable
+        self._refused: set[str] = set()
+
+    @abstractmethod
+    async def _send(self, parameters: dict[str, Any]) -> Completion:
+        """Make one request. Failures are the `openai` SDK's errors."""
+
+    async def complete(self, request: Request) -> Completion:
+        while True:
+            parameters = self._parameters(request)
+            try:
+                # The SDK's timeout is per read, so a server that trickles could outlast it.
+                async with asyncio.timeout(self.settings.timeout):
+                    return await self._send(parameters)
+            except TimeoutError:
+                raise TransientModelError(
+                    f"{self.settings.name} gave no reply in {self.settings.timeout:g} s"
+                ) from None
+            except openai.APIError as error:
+                refused = _refused_parameter(error, parameters)
+                if refused is None:
+                    raise self._translated(error) from None
+                self._refused.add(refused)
+
+    def _parameters(self, request: Request) -> dict[str, Any]:
+        parameters: dict[str, Any] = {
+            "model": self.settings.name,
+            "messages": [{"role": message.role, "content": message.content} for message in request.messages],
+            "max_completion_tokens": request.max_tokens,
+            "temperature": request.temperature,
+        }
+        if request.temperature > 0:
+            parameters["top_p"] = request.top_p
+            # Some models refuse even n=1, and vLLM refuses n at temperature 0.
+            if request.n > 1:
+                parameters["n"] = request.n
+        if request.seed is not None:
+            parameters["seed"] = request.seed
+        if request.top_logprobs and "logprobs" not in self._refused:
+            parameters |= {"logprobs": True, "top_logprobs": request.top_logprobs}
+        if "max_completion_tokens" in self._refused:
+            parameters["max_tokens"] = request.max_tokens
+        return {name: value for name, value in parameters.items() if name not in self._refused}
+
+    def _translated(self, error: openai.APIError) -> Exception:
+        status = getattr(error, "status_code", None)
+        # Servers echo keys, whole or in part.
+        detail = re.sub(r"sk-[\w*-]{6,}", "[key]", error.message.replace(self._key or "\0", "[key]"))[:500]
+        name = self.settings.name
+        if status in (401, 403):
+            return SetupError(f"The key for {name} was refused. Check {self._key_variable}. ({detail})")
+        if status == 402 or "insufficient_quota" in detail:
+            return SetupError(
+                f"The account behind {name} is out of credit. Top it up and run again. ({detail})"
+            )
+        if status == 404 or (status == 400 and _UNKNOWN_MODEL.search(detail)):
+            return SetupError(
+                f"The server has no model {name}. Check the role's name and base_url. ({detail})"
+            )
+        if status == 413 or (status != 429 and _OVERFLOW.search(detail)):
+            return ContextOverflowError(f"{name}: {detail}")
+        if status is None or status in (408, 409, 429) or status >= 500:
+            response = getattr(error, "response", None)
+            headers = getattr(error, "litellm_response_headers", None) or getattr(response, "headers", {})
+            return TransientModelError(f"{name}: {detail}", retry_after(headers))
+        return ModelError(f"{name}: {detail}")
+
+
+def _refused_parameter(error: openai.APIError, parameters: Mapping[str, Any]) -> str | None:
+    if getattr(error, "status_code", None) not in (400, 422) or _OVERFLOW.search(error.message):
+        return None
+    for name, complaint in _DISPENSABLE.items():
+        if name in parameters and re.search(complaint, error.message, re.IGNORECASE):
+            return name
+    return None
+
+
+def retry_after(headers: Mapping[str, str]) -> float:
+    """The seconds that a server asked us to wait, or 0."""
+    with suppress(ValueError):
+        return max(0.0, float(headers.get("retry-after-ms", "")) / 1000)
+    with suppress(ValueError):
+        return max(0.0, float(headers.get("retry-after", "")))
+    with suppress(ValueError):
+        return max(0.0, parsedate_to_datetime(headers.get("retry-after", "")).timestamp() - time())
+    return 0
+
+
+def read_completion(body: Any, model: str) -> Completion:
+    """`body` is the decoded JSON of a reply, and `model` the name to use if it gives none."""
+    try:
+        choices = body["choices"]
+        tokens = (choices[0].get("logprobs") or {}).get("content")
+        likeliest = tokens[0]["top_logprobs"] if tokens else None
+        counts = body.get("usage") or {}
+        return Completion(
+            texts=[choice["message"].get("content") or "" for choice in choices],
+            model=body.get("model") or model,
+            usage=Usage(
+                prompt_tokens=counts.get("prompt_tokens"),
+                cached_tokens=(counts.get("prompt_tokens_details") or {}).get("cached_tokens"),
+                completion_tokens=counts.get("completion_tokens"),
+                reasoning_tokens=(counts.get("completion_tokens_details") or {}).get("reasoning_tokens"),
+            ),
+            first_token_logprobs={top["token"]: top["logprob"] for top in likeliest} if likeliest else None,
+        )
+    except (LookupError, TypeError, AttributeError, ValueError):
+        raise TransientModelError(f"{model} sent a reply that is not a chat completion") from None

@@ -1,0 +1,57 @@
+"""How one role's model is named, reached and prompted."""
+
+from typing import Any, Literal
+
+from pydantic import NonNegativeFloat, PositiveFloat, PositiveInt, field_validator
+
+from agent.settings import Settings
+
+
+class Price(Settings):
+    """Dollars per million tokens."""
+
+    prompt: NonNegativeFloat
+    completion: NonNegativeFloat
+    cached: NonNegativeFloat | None = None
+    """The prompt price, if left out."""
+
+
+class ModelSettings(Settings):
+    provider: Literal["openai", "vllm", "litellm", "local", "cross_encoder"]
+    name: str
+    """As the provider knows it. For `local` and `cross_encoder`, a Hugging Face id or a folder."""
+    base_url: str | None = None
+    """Defaults to OPENAI_BASE_URL for `openai`, and to VLLM_BASE_URL or localhost:8000 for `vllm`."""
+    api_key_env: str | None = None
+    """The variable that holds the key, if not the provider's usual one. Keys never go in config."""
+    adapter: str | None = None
+    """A LoRA folder, for `local`."""
+    prompt: Literal["full", "brief"] | None = None
+    """`brief` suits tiny models: worked examples, no reasoning. It is the default for `local`."""
+    page_tokens: PositiveInt | None = None
+    """The most of a page that this model is shown. Defaults to 8,000, or 600 with brief prompts."""
+    max_tokens: PositiveInt | None = None
+    """Replaces the role's own limit on a reply. Models that think need a high one."""
+    price: Price | None = None
+    """For a model whose price Forelook does not know."""
+    timeout: PositiveFloat = 180
+    """Seconds for one request to a server."""
+    attempts: PositiveInt = 6
+    """Tries at a request that fails in a way that may pass."""
+    max_requests: PositiveInt = 64
+    """Requests in flight at once."""
+    extra_body: dict[str, Any] = {}  # noqa: RUF012
+    """Further fields for each request, such as `reasoning_effort`."""
+
+    @field_validator("base_url")
+    @classmethod
+    def _has_scheme(cls, url: str | None) -> str | None:
+        return url and (url if "://" in url else f"http://{url}").strip().rstrip("/")
+
+    @property
+    def brief(self) -> bool:
+        return self.prompt == "brief" if self.prompt else self.provider == "local"
+
+    @property
+    def page_budget(self) -> int:
+        return self.page_tokens or (600 if self.brief else 8000)

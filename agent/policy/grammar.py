@@ -1,0 +1,72 @@
+"""Every reply that is valid on a page, as one regular expression for backends that can enforce it."""
+
+import re
+from collections.abc import Iterator
+
+from agent.actions import (
+    Action,
+    Answer,
+    Click,
+    Fill,
+    GoBack,
+    Hover,
+    Infeasible,
+    Scroll,
+    SelectOption,
+    TabFocus,
+)
+from agent.page import Node
+from agent.situation import Situation
+
+_SLOT = "\ue000"
+_FREE_TEXT = r"[^'\\\n]{1,120}"
+_REASONING = r"[^<]{0,800}"
+
+
+def reply_pattern(situation: Situation, budget: int, brief: bool) -> str:
+    """A brief reply names the element before its id: a tiny model can choose words but not numbers."""
+    replies = []
+    for words, action in _menu(situation, budget):
+        call = _escaped(str(action)).replace(_escaped(repr(_SLOT)), f"'{_FREE_TEXT}'")
+        replies.append(f"{_escaped(words)} <action>{call}" if brief else f"<action>{call}")
+    return f"{'' if brief else _REASONING}(?:{'|'.join(replies)})</action>"
+
+
+def _menu(situation: Situation, budget: int) -> Iterator[tuple[str, Action]]:
+    page = situation.page
+    shown = set(re.findall(r"\[(\w+)\] ", situation.page_text(budget)))
+    for bid, node in page.elements.items():
+        if bid in shown and "disabled" not in node.states:
+            yield from _uses(bid, node)
+    if not shown.issuperset(page.elements):
+        yield "Read on.", Scroll(0, 0)
+    if any(turn.change.url for turn in situation.history):
+        yield "Go back.", GoBack()
+    for index in range(len(page.tabs)):
+        if index != page.active_tab:
+            yield f"Switch to tab {index}.", TabFocus(index)
+    yield "Answer.", Answer(_SLOT)
+    yield "Give up.", Infeasible(_SLOT)
+
+
+def _uses(bid: str, node: Node) -> Iterator[tuple[str, Action]]:
+    target = f"{node.role} {_plain(node.name)}"
+    options = [child.name for child in node.children if child.role == "option" and child.id is None]
+    for option in options:
+        yield f"Select {_plain(option)} in {target}.", SelectOption(bid, (option,))
+    if not options:
+        yield f"Click {target}.", Click(bid)
+        yield f"Hover over {target}.", Hover(bid)
+    if "editable" in node.states:
+        yield f"Type into {target}.", Fill(bid, _SLOT)
+        yield f"Type into {target}.", Fill(bid, _SLOT, press_enter=True)
+
+
+def _plain(name: str) -> str:
+    """Quoted, short, and without the brackets that could make it read as a call."""
+    return "'" + " ".join(re.sub(r"[()\[\]<>`]", " ", name).split())[:40] + "'"
+
+
+def _escaped(text: str) -> str:
+    # Not re.escape, which also escapes spaces, in a way that other engines refuse.
+    return re.sub(r"[\\.^$*+?()\[\]{}|]", r"\\\g<0>", text)

@@ -1,0 +1,109 @@
+"""The policy: a language model that proposes what to do next."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from pydantic import Field, NonNegativeFloat, PositiveInt
+
+from agent.actions import Reply, parse_reply
+from agent.errors import ActionError
+from agent.models.client import Model
+from agent.models.messages import Message, Request
+from agent.page import Page
+from agent.policy.brief import brief_prompt
+from agent.policy.grammar import reply_pattern
+from agent.policy.voting import tally
+from agent.prompts import template
+from agent.prompts.context import ask, full_prompt
+from agent.protocols import Candidate
+from agent.records import Rejection
+from agent.settings import Settings
+from agent.situation import Situation
+
+_REMEMBERED_STEPS = 10
+
+# The policy's earlier reasoning is its only memory of other pages. It stays out of the shared opening.
+_JOB = template("""
+{% if notes %}
+Your reasoning at earlier steps:
+{% for note in notes %}
+- {{ note | truncate(400) }}
+{% endfor %}
+
+{% endif %}
+Choose the next action. Reason in a few sentences, noting any facts from this page that you will need \
+later. Then give exactly one call, as in <action>click('12')</action>. Use only ids from the current page, \
+and do not repeat an action that had no effect. Once the goal is reached, use send_msg_to_user with the \
+answer alone, written as the site writes it.
+""")
+_CORRECTION = template(
+    "That reply cannot be used. {{ reason }} Reply again, with one call in <action></action>."
+)
+
+
+class PolicySettings(Settings):
+    samples: PositiveInt = 20
+    """Replies drawn at each step."""
+    candidates: int = Field(default=5, ge=1, le=26)
+    """K: how many of the most frequent actions are kept."""
+    temperature: NonNegativeFloat = 1.0
+    top_p: float = Field(default=0.95, gt=0, le=1)
+    attempts: PositiveInt = 3
+    """How often to ask at one step before giving up on a usable reply."""
+
+
+@dataclass(frozen=True)
+class Proposal:
+    candidates: Sequence[Candidate]
+    """The most voted first. Empty if no reply was usable."""
+    rejections: Sequence[Rejection]
+
+
+@dataclass(frozen=True)
+class Policy:
+    model: Model
+    settings: PolicySettings
+
+    async def propose(self, situation: Situation) -> Proposal:
+        replies: list[Reply] = []
+        rejections: list[Rejection] = []
+        corrections: list[Message] = []
+        for _ in range(self.settings.attempts):
+            completion = await ask(self.model, situation, partial(self._request, situation, corrections))
+            for text in completion.texts:
+                try:
+                    replies.append(_grounded(parse_reply(text), situation.page))
+                except ActionError as error:
+                    rejections.append(Rejection(reply=text, reason=str(error)))
+            if replies:
+                break
+            corrections += [
+                Message("assistant", rejections[-1].reply[-1000:].strip() or "(empty)"),
+                Message("user", _CORRECTION.render(reason=rejections[-1].reason)),
+            ]
+        return Proposal(tally(replies, situation, self.settings.candidates), rejections)
+
+    def _request(self, situation: Situation, corrections: Sequence[Message], budget: int) -> Request:
+        brief = self.model.settings.brief
+        if brief:
+            messages = brief_prompt(situation, budget)
+        else:
+            notes = [" ".join(turn.reasoning.split()) for turn in situation.history if turn.reasoning]
+            messages = full_prompt(situation, budget, _JOB.render(notes=notes[-_REMEMBERED_STEPS:]))
+        return Request(
+            [*messages, *corrections],
+            max_tokens=128 if brief else 1024,
+            temperature=self.settings.temperature,
+            top_p=self.settings.top_p,
+            n=self.settings.samples,
+            seed=situation.seed,
+            pattern=reply_pattern(situation, budget, brief),
+        )
+
+
+def _grounded(reply: Reply, page: Page) -> Reply:
+    element = reply.action.element
+    if element is not None and element not in page.elements:
+        raise ActionError(f"The page has no element with the id {element!r}.")
+    return reply

@@ -1,0 +1,81 @@
+"""The search step. ReAct, majority vote, Best-of-N and tournaments are all configurations of it."""
+
+import math
+import random
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from agent.concurrency import all_of
+from agent.errors import SetupError
+from agent.policy import Policy
+from agent.protocols import Candidate, Ranker, Ranking, WorldModel
+from agent.records import Rejection, Span
+from agent.records.accounts import phase, report
+from agent.situation import Situation
+
+
+@dataclass(frozen=True)
+class Decision:
+    candidates: Sequence[Candidate]
+    rejections: Sequence[Rejection]
+    ranking: Ranking | None = None
+
+    @property
+    def pick(self) -> int | None:
+        """The index of the winner. Candidates come most voted first, so the vote settles a tie."""
+        if self.ranking:
+            return max(range(len(self.candidates)), key=self.ranking.scores.__getitem__)
+        return 0 if self.candidates else None
+
+    @property
+    def chosen(self) -> Candidate | None:
+        return None if self.pick is None else self.candidates[self.pick]
+
+
+@dataclass(frozen=True)
+class Agent:
+    policy: Policy
+    world_model: WorldModel | None = None
+    ranker: Ranker | None = None
+    shuffle_predictions: bool = False
+
+    async def decide(self, situation: Situation) -> Decision:
+        with phase("policy"):
+            proposal = await self.policy.propose(situation)
+        candidates = proposal.candidates
+        if len(candidates) < 2 or self.ranker is None:
+            return Decision(candidates, proposal.rejections)
+
+        if self.world_model:
+            with phase("world_model"):
+                predictions = await all_of(_predict(self.world_model, situation, each) for each in candidates)
+            if self.shuffle_predictions:
+                predictions = _misdealt(predictions, situation.seed)
+            candidates = [
+                replace(each, prediction=text) for each, text in zip(candidates, predictions, strict=True)
+            ]
+
+        with phase("ranker"):
+            ranking = await self.ranker.rank(situation, candidates)
+        if len(ranking.scores) != len(candidates) or not all(map(math.isfinite, ranking.scores)):
+            raise SetupError(
+                f"{type(self.ranker).__name__} must give one finite score for each of its "
+                f"{len(candidates)} candidates, but gave {list(ranking.scores)}."
+            )
+        return Decision(candidates, proposal.rejections, ranking)
+
+
+async def _predict(world_model: WorldModel, situation: Situation, candidate: Candidate) -> str | None:
+    try:
+        return await world_model.predict(situation, candidate.action)
+    except SetupError:
+        raise
+    except Exception as error:  # noqa: BLE001 - no world model, ours or a user's, may end an episode
+        report(Span(kind="fault", role="world_model", name=type(error).__name__, seconds=0, error=str(error)))
+        return None
+
+
+def _misdealt(predictions: list[str | None], seed: int) -> list[str | None]:
+    """No prediction stays with its own candidate."""
+    shift = random.Random(seed).randrange(1, len(predictions))
+    return predictions[shift:] + predictions[:shift]

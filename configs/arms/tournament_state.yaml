@@ -1,0 +1,4 @@
+# The candidates, each with its predicted result, play a knockout.
+tournament_state:
+  world_model: {_target_: world_model.LLMWorldModel}
+  ranker: {_target_: rankers.Knockout}

@@ -1,0 +1,2 @@
+# Control: the most frequent of the samples, with no ranker.
+vote: {}

@@ -1,0 +1,94 @@
+"""Turns a run's settings into its environment, models and agents. Nothing is started or called here."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, Protocol
+
+from agent.errors import SetupError
+from agent.models.client import Model
+from agent.models.providers import connect
+from agent.policy import Policy
+from agent.protocols import Ranker, WorldModel
+from agent.search import Agent
+from harness.config.components import build
+from harness.config.schema import RunConfig
+from harness.environment import Environment
+from rankers import Judge, LLMJudge
+
+
+class Loaded(Protocol):
+    """A model of either kind."""
+
+    async def check(self) -> str: ...
+
+    async def close(self) -> None: ...
+
+
+class Assembly:
+    def __init__(self, config: RunConfig, folder: Path) -> None:
+        self.config = config
+        self.saved: dict[str, Any] = config.model_dump(mode="json", exclude={"out"})
+        """The resolved config."""
+        self.models: dict[str, Loaded] = {}
+        """By role; only those that some arm uses."""
+        self.roles: dict[str, list[str]] = {arm: [] for arm in config.arms}
+        self.grader = connect(config.grader, "grader")
+        env = build(config.env, ["env"], {"grader": lambda: self.grader, "folder": lambda: folder})
+        self.env: Environment = _conforming(env.instance, Environment, "env")
+        self.saved["env"] = env.settings
+        self.agents = {arm: self._agent(arm) for arm in config.arms}
+
+    async def close(self) -> None:
+        for model in (*self.models.values(), self.grader):
+            await model.close()
+
+    def _agent(self, arm: str) -> Agent:
+        policy = self.config.policy_of(arm)
+        self.saved["arms"][arm]["policy"] = policy.model_dump(mode="json")
+        return Agent(
+            Policy(self._model(arm, "policy"), policy),
+            self._part(arm, "world_model", WorldModel),
+            self._part(arm, "ranker", Ranker),
+            self.config.arms[arm].shuffle_predictions,
+        )
+
+    def _part(self, arm: str, role: str, protocol: type) -> Any:
+        spec = getattr(self.config.arms[arm], role)
+        if spec is None:
+            return None
+        supplies = {"model": lambda: self._model(arm, role), "judge": lambda: self._judge(arm)}
+        built = build(spec, ["arms", arm, role], supplies)
+        self.saved["arms"][arm][role] = built.settings
+        return _conforming(built.instance, protocol, f"arms.{arm}.{role}")
+
+    def _model(self, arm: str, role: str) -> Model:
+        settings = getattr(self.config.models, role)
+        if settings.provider == "cross_encoder":
+            raise SetupError(
+                f"The arm {arm} needs a language model as its {role}, but models.{role} is a cross-encoder. "
+                f"Set models.{role}.provider and models.{role}.name."
+            )
+        model: Model = self._shared(arm, role, lambda: connect(settings, role))
+        return model
+
+    def _judge(self, arm: str) -> Judge:
+        settings = self.config.models.ranker
+        if settings.provider != "cross_encoder":
+            return LLMJudge(self._model(arm, "ranker"), self.config.judge)
+        from rankers.cross_encoder import CrossEncoderJudge
+
+        judge: Judge = self._shared(arm, "ranker", lambda: CrossEncoderJudge(settings.name))
+        return judge
+
+    def _shared(self, arm: str, role: str, make: Callable[[], Loaded]) -> Any:
+        self.roles[arm].append(role)
+        if role not in self.models:
+            self.models[role] = make()
+        return self.models[role]
+
+
+def _conforming(instance: Any, protocol: type, key: str) -> Any:
+    if not isinstance(instance, protocol):
+        methods = " and ".join(name for name in vars(protocol) if not name.startswith("_"))
+        raise SetupError(f"{key}: {type(instance).__name__} is no {protocol.__name__}; it needs {methods}.")
+    return instance

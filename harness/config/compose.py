@@ -1,0 +1,96 @@
+"""Composes config files and command-line overrides with Hydra."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import yaml
+from hydra import compose, initialize_config_dir
+from hydra.core.override_parser.overrides_parser import OverridesParser
+from hydra.errors import HydraException, OverrideParseException
+from omegaconf import OmegaConf
+from omegaconf.errors import OmegaConfBaseException
+
+from agent.errors import SetupError
+from harness.config.groups import GROUPS, SHIPPED, choices
+from harness.config.validation import nearest
+
+# People type these as they are, so commas, quotes, `=` and `${...}` in them are not Hydra's syntax.
+_TEXT_KEYS = {"out", "goal", "url", "base_url", "file", "command", "done", "name", "adapter", "executable"}
+
+
+def compose_config(overrides: Sequence[str], user_folders: Sequence[Path] = ()) -> dict[str, Any]:
+    """The resolved config as plain data, with the chosen environment's name under `env_name`."""
+    settings = _split(overrides)
+    picks = {group: _pick(group, settings.pop(group), user_folders) for group in GROUPS if group in settings}
+    if "env" not in picks:
+        offered = ", ".join(f"+env={name}" for name in choices("env", user_folders))
+        raise SetupError(f"Say which environment to run: {offered}.")
+    searched = ", ".join(repr(f"file://{folder.resolve()}") for folder in user_folders)
+    selection = [f"{'+' * (group == 'env')}{group}={pick}" for group, pick in picks.items()]
+    try:
+        with initialize_config_dir(str(SHIPPED), version_base="1.3"):
+            config = compose("run", [f"hydra.searchpath=[{searched}]", *selection])
+        resolved: Any = OmegaConf.to_container(config, resolve=True, throw_on_missing=True)
+    except (HydraException, OmegaConfBaseException, yaml.YAMLError, OSError, ValueError) as error:
+        raise SetupError(f"A config file cannot be read: {error}") from None
+    return _with_values({**resolved, "env_name": picks["env"]}, settings)
+
+
+def apply_overrides(config: dict[str, Any], overrides: Sequence[str]) -> dict[str, Any]:
+    """Sets each `dotted.key=value` in `config`, and returns it."""
+    return _with_values(config, _split(overrides))
+
+
+def _split(overrides: Sequence[str]) -> dict[str, str]:
+    settings = {}
+    for override in overrides:
+        key, equals, value = override.partition("=")
+        if not equals:
+            raise SetupError(f"{override!r} is not of the form key=value. Quote a value that has spaces.")
+        # The schema decides which keys exist, so Hydra's + for a new key makes no difference.
+        settings[key.lstrip("+")] = value
+    return settings
+
+
+def _pick(group: str, value: str, user_folders: Sequence[Path]) -> str:
+    known = {name.casefold(): name for name in choices(group, user_folders)}
+    names = [name.strip(" '\"").removesuffix(".yaml") for name in value.strip("[] ").split(",")]
+    for name in names:
+        if name.casefold() not in known:
+            raise SetupError(
+                f"There is no {group}={name}.{nearest(name, known.values())} "
+                f"The choices are {', '.join(known.values())}; --config-dir adds your own."
+            )
+    picked = list(dict.fromkeys(known[name.casefold()] for name in names))
+    if group != "arms" and len(picked) > 1:
+        raise SetupError(f"A run has one {group}, but {group}={value} names {len(picked)}.")
+    return f"[{','.join(picked)}]" if group == "arms" else picked[0]
+
+
+def _with_values(config: dict[str, Any], settings: dict[str, str]) -> dict[str, Any]:
+    for key, text in settings.items():
+        *parents, last = key.split(".")
+        if parents[:1] == ["arms"] and (arm := [*parents, last][1]) not in config["arms"]:
+            raise SetupError(
+                f"{key}: this run has no arm {arm}.{nearest(arm, config['arms'])} Add it to arms=[...]."
+            )
+        block = config
+        for parent in parents:
+            if not isinstance(block.get(parent), dict):
+                block[parent] = {}
+            block = block[parent]
+        is_text = last in _TEXT_KEYS or parents[-1:] == ["urls"]
+        value = text if is_text and text != "null" else _parsed(text)
+        merges = isinstance(value, dict) and isinstance(block.get(last), dict)
+        block[last] = block[last] | value if merges else value
+    return config
+
+
+def _parsed(text: str) -> Any:
+    """A value in Hydra's syntax, where `a,b` is a list. Anything else is text."""
+    try:
+        override = OverridesParser.create().parse_override(f"key={text}")
+    except (OverrideParseException, HydraException):
+        return text
+    return list(override.sweep_iterator()) if override.is_choice_sweep() else override.value()

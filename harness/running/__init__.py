@@ -1,0 +1,1 @@
+"""Playing episodes, and keeping and showing their records as they come."""
