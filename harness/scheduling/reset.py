@@ -77,7 +77,7 @@ async def _ask_server(base: str) -> None:
     import httpx2
 
     remedy = "Check env.reset.url and the reset server's log, then run the same command again."
-    async with httpx2.AsyncClient(timeout=60, follow_redirects=True) as client:
+    async with httpx2.AsyncClient(timeout=60, follow_redirects=True, trust_env=False) as client:
         try:
             started = await client.get(f"{base}/reset")
             if started.status_code != ALREADY_RESETTING:

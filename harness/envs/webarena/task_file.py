@@ -35,6 +35,12 @@ def lite_task_file() -> Path:
     return path
 
 
+def describe_file(path: Path) -> str:
+    if _is_intact(path):
+        return f"the published file (SHA-256 {SHA256[:12]})"
+    return f"{path}, which differs from the published file, so scores do not compare with others'"
+
+
 def _is_intact(path: Path) -> bool:
     return hashlib.sha256(path.read_bytes()).hexdigest() == SHA256
 
