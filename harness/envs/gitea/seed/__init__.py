@@ -1,0 +1,1 @@
+"""The site's fixed contents, and putting them into a Gitea."""

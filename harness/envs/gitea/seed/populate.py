@@ -21,8 +21,8 @@ TIDY_UP = """
     -- Nobody is left with the run of the machine.
     DELETE FROM email_address WHERE uid IN (SELECT id FROM user WHERE is_admin);
     DELETE FROM user WHERE is_admin;
-    -- Keep the news of issues, pull requests and releases. That of pushes comes from queues, in any order.
-    DELETE FROM action WHERE op_type NOT IN (6, 7, 10, 11, 12, 24);
+    -- News feeds are filled from queues, in any order.
+    DELETE FROM action;
     -- With nothing unread, reading an issue changes nothing.
     DELETE FROM notification;
     UPDATE issue_user SET is_read = 1;
@@ -46,7 +46,7 @@ async def populate(server: Server, world: World) -> None:
             for organisation in world.organisations:
                 await seeder.add_organisation(organisation)
             for repository in world.repositories:
-                await seeder.add_repository(repository, world)
+                await seeder.add_repository(repository)
             await server.drain()
             clock.backdate()
             database.executescript(TIDY_UP)
@@ -90,7 +90,7 @@ class _Seeder:
             for member in members:
                 await self._call(ME, f"PUT /teams/{created['id']}/members/{member}")
 
-    async def add_repository(self, repository: Repository, world: World) -> None:
+    async def add_repository(self, repository: Repository) -> None:
         self._clock.advance(repository.commits[0].date)
         write_history(repository, self._server.data / "gitea-repositories", self._server.environment)
         api = f"/repos/{repository.path}"
@@ -107,7 +107,7 @@ class _Seeder:
         for user in repository.stargazers:
             await self._call(user, f"PUT /user/starred/{repository.path}")
         ids = {}
-        for label, colour in world.labels.items():
+        for label, colour in repository.labels.items():
             ids[label] = (await self._call(ME, f"POST {api}/labels", name=label, color=colour))["id"]
         for milestone in repository.milestones:
             fields = {"title": milestone.title, "due_on": milestone.due.isoformat()}

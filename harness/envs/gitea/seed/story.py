@@ -37,12 +37,12 @@ def load_world() -> World:
     for position, (path, outline) in enumerate(story["repositories"].items()):
         owner, name = path.split("/")
         started = FOUNDED + (1 + 9 * position) * DAY
-        repositories.append(_repository(organisations[owner], name, outline, started, story["remarks"]))
-    return World(story["users"], story["labels"], list(organisations.values()), repositories)
+        repositories.append(_repository(organisations[owner], name, outline, started, story))
+    return World(story["users"], list(organisations.values()), repositories)
 
 
 def _repository(
-    organisation: Organisation, name: str, outline: Outline, started: datetime, remarks: Sequence[str]
+    organisation: Organisation, name: str, outline: Outline, started: datetime, story: Outline
 ) -> Repository:
     people = organisation.members
     facts = {
@@ -63,7 +63,13 @@ def _repository(
     ]
     issues = [
         _issue(
-            name, index + 1, line, started + (12 + 3 * index) * DAY, people, outline["milestones"], remarks
+            name,
+            index + 1,
+            line,
+            started + (12 + 3 * index) * DAY,
+            people,
+            outline["milestones"],
+            story["remarks"],
         )
         for index, line in enumerate(outline["issues"])
     ]
@@ -78,6 +84,7 @@ def _repository(
         name,
         outline["description"],
         outline["topics"],
+        story["labels"],
         facts,
         commits,
         Commit("Write the wiki", people[0], commits[-1].date, _wiki(name, facts)),

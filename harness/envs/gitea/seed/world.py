@@ -110,6 +110,8 @@ class Repository:
     name: str
     description: str
     topics: Sequence[str]
+    labels: Mapping[str, str]
+    """Each label's colour."""
     facts: Mapping[str, str]
     """What its files and wiki state."""
     commits: Sequence[Commit]
@@ -142,8 +144,6 @@ class Repository:
 class World:
     users: Mapping[str, str]
     """Each handle's location."""
-    labels: Mapping[str, str]
-    """Each label's colour. Every repository has them all."""
     organisations: Sequence[Organisation]
     repositories: Sequence[Repository]
 

@@ -36,11 +36,14 @@ class Pool:
         self.boots = 0
 
     async def __aenter__(self) -> Self:
-        self._stack = AsyncExitStack()
-        self._door = await self._stack.enter_async_context(Door())
-        self._stack.push_async_callback(self._stop_all)
-        self.url = self._door.url
-        self._coming.append(asyncio.create_task(self._boot()))
+        async with AsyncExitStack() as stack:
+            self._door = await stack.enter_async_context(Door())
+            stack.push_async_callback(self._stop_all)
+            self.url = self._door.url
+            self._coming.append(asyncio.create_task(self._boot()))
+            # A Gitea that cannot start should stop the run, and not fail each episode.
+            await self._coming[0]
+            self._stack = stack.pop_all()
         return self
 
     async def __aexit__(self, *_: object) -> None:

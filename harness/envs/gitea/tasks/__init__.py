@@ -1,0 +1,1 @@
+"""Tasks made from the seed, each with its checks and a reference solution."""
