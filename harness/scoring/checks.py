@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, ConfigDict, Discriminator, Field, Tag, field_validator, model_validator
 
 from harness.scoring.calls import LOCATOR_CALLS, URL_CALLS, Call, parse_call
-from harness.scoring.fields import OR, Part, Reference, Trimmed, as_list, web_address
+from harness.scoring.fields import OR, Part, Reference, Trimmed, as_list, web_address, without_password
 
 NOT_ACHIEVABLE = "N/A"
 LAST_PAGE = "last"
@@ -113,6 +113,15 @@ class Checks(Part):
     def needs_shop(self) -> bool:
         calls = [call for check in self.program_html for call in (check.url_call, check.locator_call)]
         return any(call and call.needs_shop for call in calls)
+
+    def without_passwords(self) -> Self:
+        """A copy to store, for sites whose URLs hold their sign-in."""
+        pages = tuple(
+            check.model_copy(update={"url": without_password(check.url)}) for check in self.program_html
+        )
+        return self.model_copy(
+            update={"reference_url": without_password(self.reference_url), "program_html": pages}
+        )
 
     @model_validator(mode="before")
     @classmethod

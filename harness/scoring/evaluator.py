@@ -14,6 +14,7 @@ from agent.records import Score
 from harness.browser import Session
 from harness.scoring.checks import Checks
 from harness.scoring.evidence import Evidence, Grading, ProfileName, Question
+from harness.scoring.fields import without_password
 from harness.scoring.gathering.excerpts import excerpt
 from harness.scoring.gathering.pages import PageReader
 from harness.scoring.gathering.shop import PUBLISHED_ADMIN, Shop
@@ -35,7 +36,7 @@ class Scorable(Protocol):
 
 
 class UngradedError(EvaluatorError):
-    """The evidence is in, but the grader gave no verdict. Store `score` with the error, for rescoring."""
+    """The evidence is in, but the grader gave no verdict."""
 
     def __init__(self, reason: str, evidence: Evidence) -> None:
         super().__init__(f"{reason} The evidence is kept: `python -m harness.rescore` can grade it again.")
@@ -56,7 +57,7 @@ class Evaluator:
         return await self.judge(await self.gather(task, session, stop))
 
     async def gather(self, task: Scorable, session: Session, stop: Stop | None) -> Evidence:
-        url = session.page.url
+        url = session.conceal(without_password(session.page.url))
         reader = PageReader(session, Shop(task.shop_url, self.shop_admin, self.headers))
         readings = [
             await asyncio.to_thread(excerpt, await reader.read(check), check)
@@ -64,7 +65,7 @@ class Evaluator:
         ]
         return Evidence(
             intent=task.intent,
-            checks=task.eval,
+            checks=task.eval.without_passwords(),
             answer=stop.text if stop else None,
             infeasible=isinstance(stop, Infeasible),
             url=url,

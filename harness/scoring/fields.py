@@ -2,22 +2,24 @@
 
 import difflib
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Annotated, Any
-from urllib.parse import urlsplit
 
 from pydantic import (
     AfterValidator,
     BaseModel,
     BeforeValidator,
     ConfigDict,
-    JsonValue,
     StringConstraints,
     model_validator,
 )
 
+from harness.guard.urls import Address
+
+SCHEMES = ("http", "https", "file")
 OR = " |OR| "
 PLACEHOLDER = re.compile(r"__[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)*__")
+_CREDENTIALS = re.compile(r"(?<=://)[^/?#\s:]*:[^/?#\s]*@")
 
 
 class Part(BaseModel):
@@ -43,21 +45,14 @@ def as_list(value: object) -> Sequence[object]:
     return value if isinstance(value, list | tuple) else [value]
 
 
-def map_text(value: JsonValue, change: Callable[[str], str]) -> JsonValue:
-    """A copy with `change` applied to every string but the keys."""
-    if isinstance(value, dict):
-        return {key: map_text(item, change) for key, item in value.items()}
-    if isinstance(value, list):
-        return [map_text(item, change) for item in value]
-    return change(value) if isinstance(value, str) else value
-
-
 def web_address(url: str) -> str:
-    if not PLACEHOLDER.match(url):
-        parts = urlsplit(url)
-        if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
-            raise ValueError(f"{url!r} must start with http://, https:// or a placeholder such as __GITLAB__")
+    if not PLACEHOLDER.match(url) and (Address.of(url).scheme not in SCHEMES or "://" not in url):
+        raise ValueError(f"{url!r} must be a full URL, or start with a placeholder such as __GITLAB__")
     return url
+
+
+def without_password(url: str) -> str:
+    return _CREDENTIALS.sub("", url)
 
 
 def comparable(reference: str) -> str:

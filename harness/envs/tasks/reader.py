@@ -4,6 +4,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from decimal import Decimal
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -54,13 +55,13 @@ def _entries(path: Path) -> list[object]:
         raise SetupError(f"Cannot read the task file {path}: {error.strerror}. Check env.file.") from error
     except UnicodeDecodeError as error:
         raise SetupError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
-    except (ValueError, RecursionError) as error:
+    except (ValueError, ArithmeticError, RecursionError) as error:
         raise SetupError(f"{path} is not valid JSON or JSON Lines: {error}.") from error
 
 
 def _json_values(text: str) -> Iterator[object]:
     # Decimals stay as they were typed, so that an expected 27.00 does not become 27.0.
-    decoder = json.JSONDecoder(parse_float=str, object_pairs_hook=_without_repeats)
+    decoder = json.JSONDecoder(parse_float=Decimal, object_pairs_hook=_without_repeats)
     position = 0
     while start := _NEXT_VALUE.search(text, position):
         value, position = decoder.raw_decode(text, start.start())

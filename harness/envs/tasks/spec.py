@@ -1,13 +1,15 @@
 """One task in WebArena's format."""
 
 from collections.abc import Mapping
+from decimal import Decimal
 from typing import Self
-from urllib.parse import urlsplit
 
 from pydantic import field_validator
 
+from harness.guard.urls import Address
+from harness.running.store import map_text
 from harness.scoring import Checks
-from harness.scoring.fields import PLACEHOLDER, Name, Names, Part, Trimmed, map_text, web_address
+from harness.scoring.fields import PLACEHOLDER, Name, Names, Part, Trimmed, web_address
 
 AND = "|AND|"
 SHOP = "__SHOPPING__"
@@ -50,11 +52,12 @@ class TaskSpec(Part):
 
     @property
     def site_names(self) -> tuple[str, ...]:
-        """Its `sites`, or else the hosts that it starts on."""
-        hosts = (
-            urlsplit(url).netloc.rpartition("@")[2].lower() or url.split("/")[0] for url in self.start_urls
+        """Its `sites`, or else the origins or placeholders that it starts on."""
+        starts = (
+            unfilled[0].strip("_").lower() if (unfilled := PLACEHOLDER.match(url)) else Address.of(url).site
+            for url in self.start_urls
         )
-        return self.sites or tuple(dict.fromkeys(hosts))
+        return self.sites or tuple(dict.fromkeys(starts))
 
     @property
     def needs_grader(self) -> bool:
@@ -76,6 +79,12 @@ class TaskSpec(Part):
             return PLACEHOLDER.sub(lambda match: urls.get(match[0], match[0]), text)
 
         return self.model_validate(map_text(self.model_dump(mode="json"), fill))
+
+    @field_validator("task_id", "old_task_id", "intent_template_id", mode="before")
+    @classmethod
+    def _whole_number(cls, value: object) -> object:
+        """Data-frame exports write 12 as 12.0."""
+        return str(value).removesuffix(".0") if isinstance(value, Decimal) else value
 
     @field_validator("start_url")
     @classmethod

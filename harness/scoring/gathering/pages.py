@@ -9,12 +9,17 @@ from playwright.async_api import Error as PlaywrightError
 
 from agent.errors import BrowserError, EvaluatorError, SiteError
 from harness.browser import Session
+from harness.browser.tabs import reason_of
+from harness.guard.urls import Address
+from harness.scoring.calls import Call
 from harness.scoring.checks import LAST_PAGE, PageCheck
 from harness.scoring.evidence import Reading
+from harness.scoring.gathering.health import healthy_pages
 from harness.scoring.gathering.shop import Shop
 
 SCRIPT_SECONDS = 30
-TOO_MANY_REQUESTS = 429
+EMPTY_ERROR_PAGE = "net::ERR_HTTP_RESPONSE_CODE_FAILURE"
+"""Chromium refuses to show a 404 without a body. The site has still answered."""
 
 
 @dataclass
@@ -42,13 +47,14 @@ class PageReader:
         return post_url(current) if current.startswith("http") else None
 
     async def _load(self, url: str) -> None:
-        try:
-            response = await self.session.page.goto(url)
-        except PlaywrightError as error:
-            raise SiteError(f"A check could not load {url}: {self._reason(error)}") from error
-        if response and (response.status >= 500 or response.status == TOO_MANY_REQUESTS):
-            raise SiteError(f"A check could not load {url}: the site answered {response.status}.")
-        await self.session.settle()
+        with healthy_pages(self.session):
+            try:
+                await self.session.page.goto(url)
+            except PlaywrightError as error:
+                reason = self._reason(error)
+                if not reason.startswith(EMPTY_ERROR_PAGE):
+                    raise SiteError(f"A check could not load {Address.of(url).printable}: {reason}") from None
+            await self.session.settle()
         self._loaded = url
 
     async def _prepare(self, check: PageCheck) -> None:
@@ -59,34 +65,37 @@ class PageReader:
         await self.session.settle()
 
     async def _locate(self, check: PageCheck) -> Reading:
-        call = check.locator_call
-        if call is None:
-            return await self._run(f"() => {check.locator}" if check.locator else None)
-        if not call.needs_shop:
-            return await self._run(
-                files(__package__).joinpath("member_role.js").read_text("utf-8"), call.argument
-            )
-        ask = (
-            self.shop.latest_review_author if call.name.endswith("author") else self.shop.latest_review_rating
-        )
-        return Reading(text=await ask(call.argument))
+        match check.locator_call:
+            case None:
+                return await self._run(f"() => {check.locator}" if check.locator else None)
+            case Call("shopping_get_sku_latest_review_author", sku):
+                return Reading(text=await self.shop.latest_review_author(sku))
+            case Call("shopping_get_sku_latest_review_rating", sku):
+                return Reading(text=await self.shop.latest_review_rating(sku))
+            case Call(_, account):
+                script = files(__package__).joinpath("member_role.js").read_text("utf-8")
+                return await self._run(script, account)
 
     async def _run(self, script: str | None, argument: str | None = None) -> Reading:
         """The script's value as Python prints it, or the whole HTML without a script."""
         page = self.session.page
+        url = self.session.conceal(Address.of(page.url).printable)
+        if page.url.startswith("chrome-error:"):  # Its text names the address, which could pass a check.
+            return Reading(text="", error="The tab shows the browser's own error page.")
         try:
             async with asyncio.timeout(SCRIPT_SECONDS):
                 value = await (page.evaluate(script, argument) if script else page.content())
         except TimeoutError:
-            raise EvaluatorError(f"A check on {page.url} gave no text within {SCRIPT_SECONDS} s.") from None
+            raise EvaluatorError(f"A check on {url} gave no text within {SCRIPT_SECONDS} s.") from None
         except PlaywrightError as error:
-            return Reading(url=page.url, text="", error=self._reason(error))
+            return Reading(url=url, text="", error=self._reason(error))
         # A page can hold half of a surrogate pair, which JSON records cannot.
-        return Reading(url=page.url, text=str(value).encode(errors="replace").decode())
+        text = str(value).encode(errors="replace").decode()
+        return Reading(url=url, text=self.session.conceal(text))
 
     def _reason(self, error: PlaywrightError) -> str:
         """The error's first line, unless the fault is the browser's own."""
-        reason = error.message.partition("\n")[0]
+        reason = self.session.conceal(reason_of(error))
         if self.session.page.is_closed() or reason.rstrip().endswith(("Target crashed", "Page crashed")):
             raise BrowserError(f"The tab was lost while its page was checked: {reason}") from error
         return reason

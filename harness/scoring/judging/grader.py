@@ -4,9 +4,11 @@ import json
 import re
 from collections.abc import Sequence
 
+from agent.errors import ModelError, SetupError
 from agent.models.client import Model
 from agent.models.messages import Message, Request
 from agent.prompts import template
+from harness.environment import Check
 from harness.scoring.evidence import Grading, Question
 
 PROMPT = template("""
@@ -59,3 +61,14 @@ def read_verdict(reply: str) -> bool | None:
     """None unless the reply, after any thinking, is a verdict and nothing more."""
     verdict = _VERDICT.fullmatch(reply.rpartition("</think>")[2].lower())
     return verdict[1] == "correct" if verdict else None
+
+
+async def check_grader(grader: Model | None) -> Check:
+    """The preflight's row for a run with fuzzy checks. It spends no tokens."""
+    remedy = "Some tasks use fuzzy_match; set grader.name and grader.base_url, or select other tasks."
+    if grader is None:
+        return Check("grader", False, f"None is set. {remedy}")
+    try:
+        return Check("grader", True, await grader.check())
+    except (SetupError, ModelError) as error:
+        return Check("grader", False, f"{error} {remedy}")

@@ -1,0 +1,34 @@
+"""`python -m harness.rescore`: judge a finished run's evidence again, with no browser."""
+
+import argparse
+from pathlib import Path
+
+_SETTINGS = """\
+settings:
+  profile=NAME      vab or webarena; by default, the run's own
+  grader.name=MODEL, and .provider, .base_url; without these, the run's stored gradings are used again
+  out=DIR           a new folder for the rescored copy; by default, one beside RUN
+"""
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        prog="python -m harness.rescore",
+        description="Score a run again from its stored evidence. The run itself is left as it is.",
+        epilog=_SETTINGS,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("run", type=Path, metavar="RUN", help="a run's folder")
+    parser.add_argument("overrides", nargs="*", metavar="key=value")
+    arguments = parser.parse_args()
+
+    import asyncio
+
+    from harness.scoring.rescoring import rescore
+    from harness.terminal import exit_after, open_console
+
+    exit_after(lambda: asyncio.run(rescore(arguments.run, arguments.overrides, open_console())))
+
+
+if __name__ == "__main__":
+    main()
