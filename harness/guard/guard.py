@@ -21,7 +21,14 @@ from harness.guard.network.sockets import dead_end
 from harness.guard.privacy import credentials
 from harness.guard.rules import Rules
 
-LAUNCH_ARGS = ("--disable-quic",)
+_PREFETCH_SLOTS = "kPrefetchSchedulerTestingActiveSetSizeLimitFor"
+LAUNCH_ARGS = (
+    # DevTools sees neither a speculation rule's prefetch nor the navigation that it then serves, so
+    # prefetches get no slots to run in. This switch replaces Playwright's, whose feature is repeated here.
+    "--enable-features=CDPScreenshotNewSurface,"
+    f"PrefetchSchedulerTesting:{_PREFETCH_SLOTS}Base/0/{_PREFETCH_SLOTS}Burst/0",
+    "--webrtc-ip-handling-policy=disable_non_proxied_udp",
+)
 
 
 class Guard:

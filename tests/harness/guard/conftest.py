@@ -1,5 +1,4 @@
 import asyncio
-import shutil
 import ssl
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
@@ -9,6 +8,7 @@ import trustme
 from aiohttp import web
 from playwright.async_api import async_playwright
 
+from harness.browser.chromium import find_chromium
 from harness.guard import LAUNCH_ARGS, Guard, Rules
 
 
@@ -94,7 +94,7 @@ async def guard():
     async with async_playwright() as playwright:
         # Workers take no notice of a context's `ignore_https_errors`.
         arguments = [*LAUNCH_ARGS, "--ignore-certificate-errors"]
-        chromium = await playwright.chromium.launch(executable_path=shutil.which("chromium"), args=arguments)
+        chromium = await playwright.chromium.launch(executable_path=find_chromium(playwright), args=arguments)
         yield await Guard.attach(chromium)
         await chromium.close()
 

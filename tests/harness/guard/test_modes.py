@@ -1,4 +1,5 @@
 import asyncio
+import json
 import math
 from urllib.parse import urlencode
 
@@ -36,6 +37,34 @@ async def test_a_redirect_cannot_take_the_tab_out_of_the_sandbox(own, other, vis
             await page.goto(f"{own.url}/?{urlencode({'redirect': other.url, 'status': 302})}")
         assert page.url == f"{own.url}/"
     assert other.arrivals == []
+
+
+async def test_speculation_rules_open_no_way_out(own, start_site, visit):
+    neighbour = await start_site()
+    rules = {
+        "prefetch": [{"urls": [f"{neighbour.url}/a", "/next"]}],
+        "prerender": [{"urls": [f"{neighbour.url}/b"]}],
+    }
+    html = f"<script type=speculationrules>{json.dumps(rules)}</script>"
+    async with visit(f"{own.url}/?{urlencode({'html': html})}") as (_, page):
+        for path in "ab":
+            await page.evaluate(SEND, ["/meanwhile", "GET"])
+            async with page.expect_event("requestfailed"):
+                await page.evaluate("url => { location = url }", f"{neighbour.url}/{path}")
+        async with page.expect_navigation(url="**/next"):
+            await page.evaluate("() => { location = '/next' }")
+    assert neighbour.arrivals == []
+
+
+async def test_webrtc_finds_no_route(own, visit):
+    async with visit(own.url, mode="shadow") as (_, page):
+        first_candidate = """() => new Promise(done => {
+            window.peer = new RTCPeerConnection();
+            peer.onicecandidate = (event) => done(event.candidate?.candidate);
+            peer.createDataChannel("out");
+            peer.setLocalDescription();
+        })"""
+        assert await page.evaluate(first_candidate) is None
 
 
 async def test_goto_refuses_all_but_the_web_and_the_environments_own(own, other, visit, tmp_path):
