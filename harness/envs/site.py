@@ -72,17 +72,17 @@ class Site:
         if not self.goal.strip():
             raise SetupError('The goal is empty. Say what to do with env.goal="...".')
         self._check_mode()
-        self._start, self._headers, password = _split_login(_full_url(self.url, "env.url"))
+        self.start_url, self._headers, password = _split_login(_full_url(self.url, "env.url"))
         self._state = _storage_state(self.storage_state.expanduser()) if self.storage_state else None
         self._rules = Rules(
             mode=self.mode,
-            origins=[self._start],
-            endpoints=[_endpoint(text, self._start) for text in _listed(self.allow)],
+            origins=[self.start_url],
+            endpoints=[_endpoint(text, self.start_url) for text in _listed(self.allow)],
             quota=self.quota,
             rate=self.rate,
             har=self.har and self.har.expanduser(),
             record=self.record and _writable(self.record.expanduser()),
-            secrets=[_secret(text, self._start) for text in _listed(self.secrets)],
+            secrets=[_secret(text, self.start_url) for text in _listed(self.secrets)],
             hidden=[password],
         )
         self._vault = Vault(self._rules.secrets, self._rules.hidden)
@@ -97,7 +97,7 @@ class Site:
         if placeholders := [secret.placeholder for secret in self._rules.secrets]:
             goal += f"\n\n{SECRETS_NOTE.render(placeholders=placeholders)}"
         async with browser.session(self._rules, storage_state=self._state, headers=self._headers) as session:
-            await session.open(self._start)
+            await session.open(self.start_url)
             yield Visit(goal, session)
 
     def redact(self, text: str) -> str:

@@ -16,6 +16,7 @@ from harness.guard import LAUNCH_ARGS, Guard, Rules
 class Arrival:
     method: str
     path: str
+    query: str
     headers: dict
     body: str
     time: float
@@ -34,7 +35,12 @@ class Site:
 
     async def handle(self, request):
         arrival = Arrival(
-            request.method, request.path, request.headers, "", asyncio.get_running_loop().time()
+            request.method,
+            request.path,
+            request.rel_url.raw_query_string,
+            request.headers,
+            "",
+            asyncio.get_running_loop().time(),
         )
         self.arrivals.append(arrival)
         arrival.body = await request.text()
