@@ -11,22 +11,19 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 from llguidance import LLTokenizer
 
 from agent.errors import ContextOverflowError, SetupError
-from agent.models.local.conversion.checkpoint import Checkpoint, read_json
+from agent.models.local.conversion.checkpoint import Checkpoint, JsonFile
+from agent.models.local.text import valid_unicode
 from agent.models.messages import Message
 
+_ROLES = ["system", "user", "assistant", "user"]
 _BREAK = "\ud800"
 """Goes inside a special token that a message spells out. It is a lone surrogate, so no valid text has it."""
-
-
-def valid_unicode(text: str) -> str:
-    """Pages can hold lone surrogates, which tokenizers refuse."""
-    return text.encode(errors="replace").decode()
 
 
 class Chat:
     def __init__(self, checkpoint: Checkpoint) -> None:
         folder, config = checkpoint.folder, checkpoint.config
-        settings = read_json(folder / "tokenizer_config.json")
+        settings = JsonFile(folder / "tokenizer_config.json")
         template_file = folder / "chat_template.jinja"
         source = (
             template_file.read_text("utf-8-sig") if template_file.exists() else settings.get("chat_template")
@@ -41,7 +38,14 @@ class Chat:
         jinja = ImmutableSandboxedEnvironment(
             trim_blocks=True, lstrip_blocks=True, extensions=["jinja2.ext.loopcontrols"]
         )
-        self._template = jinja.from_string(source, globals={**named, "raise_exception": _refuse})
+        helpers = {"raise_exception": _refuse, "enable_thinking": False, "add_generation_prompt": True}
+        try:
+            self._template = jinja.from_string(source, globals=named | helpers)
+            self._template.render(messages=[{"role": role, "content": "text"} for role in _ROLES])
+        except TemplateError as error:
+            raise SetupError(
+                f"Cannot use the chat template in {folder} ({error}). Name another model."
+            ) from error
 
         self._tokenizer = checkpoint.tokenizer()
         added = self._tokenizer.get_added_tokens_decoder()
@@ -53,7 +57,7 @@ class Chat:
         self._context: int = config["max_position_embeddings"]
 
         generation_file = folder / "generation_config.json"
-        ends = (read_json(generation_file) if generation_file.exists() else config).get("eos_token_id")
+        ends = (JsonFile(generation_file) if generation_file.exists() else config).get("eos_token_id")
         ends = [self._special.get(named.get("eos_token", "")), *(ends if isinstance(ends, list) else [ends])]
         self.vocabulary = LLTokenizer(
             self._with_specials_renamed(),
@@ -86,14 +90,8 @@ class Chat:
             }
             for message in messages
         ]
-        try:
-            text = self._template.render(messages=turns, add_generation_prompt=True, enable_thinking=False)
-        except TemplateError as error:
-            raise SetupError(
-                f"The model's chat template refuses our prompts ({error}). Name another model."
-            ) from error
         tokens = []
-        for piece in self._spelling.split(text):
+        for piece in self._spelling.split(self._template.render(messages=turns)):
             if piece in self._special:
                 tokens.append(self._special[piece])
             else:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from agent.models.local.runtime import compute, open_session, thread_count
+from agent.models.local.text import valid_unicode
 
 _CHARACTERS_PER_TOKEN = 100
 """WordPiece reads a longer word as one unknown token. Text past this many a token is never split."""
@@ -55,8 +56,6 @@ class _Classifier:
         self._session = open_session(converted(checkpoint, build_bert), threads)
 
     def score(self, pair: tuple[str, str]) -> tuple[float, int]:
-        from agent.models.local.chat import valid_unicode
-
         first, second = (valid_unicode(text[: self._limit * _CHARACTERS_PER_TOKEN]) for text in pair)
         tokens = self._tokenizer.encode(first, second)
         inputs = {

@@ -8,8 +8,8 @@ from llguidance import LLMatcher, LLTokenizer
 from numpy.typing import NDArray
 
 from agent.errors import ModelError
-from agent.models.local.chat import valid_unicode
 from agent.models.local.conversion.checkpoint import Floats
+from agent.models.local.text import valid_unicode
 from agent.models.messages import Request
 from agent.records import Usage
 
@@ -86,7 +86,7 @@ class Generation:
     def _choose(self, samples: list[int], logits: Floats) -> list[int]:
         if self._request.temperature == 0:
             return [int(logits.argmax())] * len(samples)
-        weights = np.exp((logits - logits.max()) / self._request.temperature)
+        weights = np.exp((logits - logits.max()).astype(np.float64) / self._request.temperature)
         if self._request.top_p < 1:
             ordered = np.sort(weights)[::-1]
             totals = np.cumsum(ordered)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 import httpx2
 import ml_dtypes  # noqa: F401 (importing it teaches NumPy bfloat16, which most checkpoints use)
@@ -31,12 +31,18 @@ _DESCRIPTIONS = [
 _WEIGHTS = "model*.safetensors"
 
 
-def read_json(path: Path) -> dict[str, Any]:
-    try:
-        content: dict[str, Any] = json.loads(path.read_bytes())
-    except (OSError, ValueError) as error:
-        raise SetupError(f"Cannot read {path} ({error}). Save or download the model again.") from error
-    return content
+class JsonFile(dict[str, Any]):
+    """A JSON object that names its file when it cannot be read or lacks a key."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        try:
+            super().__init__(json.loads(path.read_bytes()))
+        except (OSError, TypeError, ValueError) as error:
+            raise SetupError(f"Cannot read {path} ({error}). Save or download it again.") from error
+
+    def __missing__(self, key: str) -> NoReturn:
+        raise SetupError(f"{self._path} lacks {key}. Save or download it again.")
 
 
 class Tensors:
@@ -67,12 +73,12 @@ class Checkpoint:
 
     @property
     def config(self) -> dict[str, Any]:
-        return read_json(self.folder / "config.json")
+        return JsonFile(self.folder / "config.json")
 
     @property
     def weight_files(self) -> list[Path]:
         index = self.folder / "model.safetensors.index.json"
-        names = set(read_json(index)["weight_map"].values()) if index.exists() else {"model.safetensors"}
+        names = set(JsonFile(index)["weight_map"].values()) if index.exists() else {"model.safetensors"}
         return [self.folder / name for name in sorted(names)]
 
     def missing(self) -> list[str]:
@@ -81,7 +87,7 @@ class Checkpoint:
 
     def tokenizer(self) -> Tokenizer:
         """One that reads a special token's spelling as plain text."""
-        tokenizer = Tokenizer.from_str(json.dumps(read_json(self.folder / "tokenizer.json")))
+        tokenizer = Tokenizer.from_str(json.dumps(JsonFile(self.folder / "tokenizer.json")))
         tokenizer.encode_special_tokens = True
         tokenizer.no_padding()
         tokenizer.no_truncation()

@@ -4,7 +4,7 @@ import math
 from pathlib import Path
 
 from agent.errors import SetupError
-from agent.models.local.conversion.checkpoint import Floats, Tensors, read_json
+from agent.models.local.conversion.checkpoint import Floats, JsonFile, Tensors
 
 _PREFIX = "base_model.model."
 # Each of these changes the arithmetic, so ignoring one would give a wrong model without a word.
@@ -31,7 +31,7 @@ class Merged(Tensors):
     def __init__(self, files: list[Path], adapter: Path) -> None:
         super().__init__(files)
         config_file, weight_file = adapter_files(adapter)
-        config = read_json(config_file)
+        config = JsonFile(config_file)
         self._adapter = adapter
         self._factors = Tensors([weight_file])
         unsupported = [option for option in _VARIANTS if config.get(option)]
