@@ -58,6 +58,8 @@ class Browser:
                     self._guard.context(
                         rules,
                         viewport={"width": self.settings.width, "height": self.settings.height},
+                        locale="en-US",  # So that page text is the same on every machine.
+                        timezone_id="UTC",
                         storage_state=storage_state,
                         extra_http_headers=headers,
                     )

@@ -26,11 +26,25 @@ _WINDOWS_PROGRAMS = (
     "Microsoft/Edge/Application/msedge.exe",
 )
 
+# Chromium reads only the last `--disable-features`, so the list begins with those that Playwright turns off.
+_DISABLED_FEATURES = (
+    *("AimEnabled", "AvoidCorsURLLoaderRestartOnRedirect", "AvoidUnnecessaryBeforeUnloadCheckSync"),
+    *("DestroyProfileOnBrowserClose", "HttpsFirstBalancedModeAutoEnable", "HttpsUpgrades", "LensOverlay"),
+    *("MediaRouter", "NetworkTimeServiceQuerying", "OptimizationHints", "PaintHolding", "PreconnectToSearch"),
+    *("ThirdPartyStoragePartitioning", "Translate", "AutofillServerCommunication"),
+    # Each context gets a window, and these would start two more renderers for it that no page uses.
+    *("PreloadTopChromeWebUI", "WebUIOmniboxAimPopup", "WebUIOmniboxPopup", "SpareRendererForSitePerProcess"),
+    # Keeps a tab's compositor from one page to the next.
+    "RenderDocument",
+)
 _ARGS = (
     "--disable-background-networking",
     "--disable-domain-reliability",
     "--disable-smooth-scrolling",
+    f"--disable-features={','.join(_DISABLED_FEATURES)}",
 )
+# With nobody watching, there is no need for a toolbar, or for an emulated GPU.
+_HEADLESS_ARGS = ("--kiosk", "--disable-gpu")
 
 
 def find_chromium(playwright: Playwright) -> str | None:
@@ -61,7 +75,7 @@ async def launch(playwright: Playwright, settings: BrowserSettings) -> Browser:
         return await playwright.chromium.launch(
             executable_path=executable,
             headless=settings.headless,
-            args=[*_ARGS, *LAUNCH_ARGS],
+            args=[*_ARGS, *(_HEADLESS_ARGS if settings.headless else ()), *LAUNCH_ARGS],
             handle_sigint=False,  # The run stops its episodes first, and then the browser.
         )
     except Error as error:

@@ -74,6 +74,10 @@ class Session:
         """Until this is called, no download or screenshot is kept."""
         self._files.folder = folder
 
+    def conceal(self, text: str) -> str:
+        """For text read straight from `page`: takes out secrets, as is done for all that a session gives."""
+        return self._guarded.conceal(text)
+
     async def open(self, *urls: str) -> None:
         """One tab for each address, the first in front. Raises SiteError if one cannot be reached."""
         first = self._window.active
@@ -99,7 +103,7 @@ class Session:
         except UnresponsiveError as error:
             self._note(_sentence(str(error)))
         except playwright.Error as error:
-            raise BrowserError(f"Chromium stopped working: {reason_of(error)}.") from error
+            raise BrowserError(f"Chromium crashed: {reason_of(error)}.") from error
         self._window.begin_step()
 
     async def observe(self) -> Page:

@@ -56,7 +56,8 @@ function findPoint(element) {
 }
 
 async function aim(id, toClick) {
-  const element = toClick ? usable(id) : elementFor(id);
+  const control = toClick ? usable(id) : elementFor(id);
+  const element = innerLinks.get(control)?.isConnected ? innerLinks.get(control) : control;
   // Chromium draws the open list outside the page, where it would swallow the next action.
   if (toClick && element.localName === "select") throw new Refusal("it is a list: use select_option");
   let { point, cover } = findPoint(element);
@@ -67,8 +68,8 @@ async function aim(id, toClick) {
     if (point) break;
   }
   if (!point) throw new Refusal(cover && !contains(cover, element) ? `it is covered by ${describeCover(cover)}` : "it cannot be reached with the pointer");
-  const box = boxOf(element);
-  return { ...point, left: box.left + element.clientLeft, top: box.top + element.clientTop };
+  const box = boxOf(control);
+  return { ...point, left: box.left + control.clientLeft, top: box.top + control.clientTop };
 }
 
 // The wheel turns where the pointer is. If nothing there can scroll, gives a better place for it.
@@ -94,6 +95,8 @@ function announceChange(element) {
 
 const setInputValue = Object.getOwnPropertyDescriptor(HTMLInputElement.prototype, "value").set;
 
+const MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split(" ");
+
 // People write dates in many ways; a date input takes one.
 function asInputValue(type, text) {
   const pad = (number) => String(number).padStart(2, "0");
@@ -102,10 +105,12 @@ function asInputValue(type, text) {
     const [, hour, minute, half] = clock;
     return `${pad(half ? (hour % 12) + (/p/i.test(half) ? 12 : 0) : hour)}:${minute}`;
   }
-  if (type !== "date" || /^\d{4}-\d\d-\d\d$/.test(text) || !/\d{4}/.test(text)) return text;
-  const date = new Date(text);
-  const numbers = text.match(/\d+/g).map(Number);
-  return numbers.length > 1 && numbers.includes(date.getDate()) ? `${date.getFullYear()}-${pad(date.getMonth() + 1)}-${pad(date.getDate())}` : text;
+  if (type !== "date") return text;
+  const slashed = /^(\d\d?)\/(\d\d?)\/(\d{4})$/.exec(text); // Month first, as the field itself shows it.
+  if (slashed) return `${slashed[3]}-${pad(slashed[1])}-${pad(slashed[2])}`;
+  const [month, day, year] = [/[a-z]{3,}/i, /\b\d\d?(?!\d)/, /\d{4}/].map((part) => part.exec(text)?.[0]);
+  const index = MONTHS.indexOf(month?.slice(0, 3).toLowerCase());
+  return index >= 0 && day && year ? `${year}-${pad(index + 1)}-${pad(day)}` : text;
 }
 
 function setPickerValue(element, text) {

@@ -19,9 +19,12 @@ const NativeObserver = MutationObserver;
 const nativeListen = EventTarget.prototype.addEventListener;
 const listen = (target, type, listener) => nativeListen.call(target, type, listener, true);
 
+// A sandbox without scripts runs no callbacks, ours included.
+const scriptless = matchMedia("(scripting: none)").matches;
 const jobs = new Set();
 const lastFinished = new Map();
 let running = null;
+const createdAt = now();
 let parsedAt = 0;
 let changedAt = 0;
 let downloadAt = 0;
@@ -218,7 +221,7 @@ const onProgress = () => {
   wake();
 };
 function listenForInput() {
-  for (const type of ["pointerover", "pointerdown", "pointerup", "keydown", "keyup", "beforeinput", "wheel"]) {
+  for (const type of ["pointerover", "pointerdown", "pointerup", "keydown", "keyup", "beforeinput", "wheel", "popstate"]) {
     nativeListen.call(window, type, onInput, { capture: true, passive: true });
   }
   listen(window, "DOMContentLoaded", onProgress);
@@ -228,6 +231,7 @@ function listenForInput() {
 // Resolves after the next paint, or soon anyway in a frame that is not being painted.
 const nextFrame = () =>
   new NativePromise((resolve) => {
+    if (scriptless) return resolve();
     const timer = nativeTimeout(resolve, 50);
     nativeFrame(() => nextTask(() => (nativeClear(timer), resolve())));
   });
@@ -251,9 +255,9 @@ function finishAnimations() {
 }
 
 function busyUntil(since, endless) {
-  if (document.readyState === "loading") return Infinity;
+  if (scriptless) return 0;
   let until = 0;
-  if (document.readyState !== "complete") until = parsedAt ? parsedAt + LOAD_EVENT_MS : Infinity;
+  if (createdAt >= since && document.readyState !== "complete") until = parsedAt ? parsedAt + LOAD_EVENT_MS : Infinity;
   for (const job of jobs) if (!endless.includes(job.key)) until = Math.max(until, patience(job, since));
   return until;
 }
@@ -285,7 +289,8 @@ async function settle(since, deadline, endless) {
   }
   observer.disconnect();
   const unanswered = [...jobs].filter((job) => job.delay === null && patience(job, since) === Infinity);
-  return { worked, quietSince, downloading: downloadAt >= since, unanswered: unanswered.map((job) => job.key).join("\n") };
+  const parsing = createdAt >= since && document.readyState === "loading";
+  return { worked, parsing, quietSince, downloading: downloadAt >= since, unanswered: unanswered.map((job) => job.key).join("\n") };
 }
 
 // Resolves when the content next changes.

@@ -4,6 +4,8 @@ const node = (role, name, inView, children = []) => ({
   role, name, inView, children, element: null, value: null, states: null, url: null, open: false,
 });
 
+const innerLinks = new WeakMap();
+
 // Text stays `open` to more text until a block begins or ends.
 function addText(nodes, text, inView) {
   const last = nodes[nodes.length - 1];
@@ -25,8 +27,25 @@ function endText(nodes) {
   if (!last.name) nodes.pop();
 }
 
+function endLine(nodes) {
+  endText(nodes);
+  if (nodes.length) nodes[nodes.length - 1].endsLine = true;
+}
+
+function breakLine(nodes) {
+  const last = nodes[nodes.length - 1];
+  if (last?.open && last.preformatted) last.name += "\n";
+  else if (last?.role === "text") endText(nodes);
+  else endLine(nodes);
+}
+
+// An avatar and the name beside it are often two links to one place.
+const repeatsLink = (link, last) =>
+  link.url && link.url === last?.url && link.name === last.name && !link.children.length;
+
 function addNode(nodes, added) {
   endText(nodes);
+  if (repeatsLink(added, nodes[nodes.length - 1])) return;
   nodes.push(added);
 }
 
@@ -56,6 +75,15 @@ function nameFromContent(target) {
   else if (hasWords(shown) && !says(target.name, shown)) children.unshift(node("text", shown, target.inView));
 }
 
+// A tab or menu item that is nothing but a link is one control. Clicks go to the link.
+function dropInnerLink(target) {
+  const [link, other] = target.children;
+  if (link?.role !== "link" || other || link.children.length) return;
+  target.children = [node("text", link.name, link.inView)];
+  target.url = link.url;
+  innerLinks.set(target.element, link.element);
+}
+
 function dropEcho(target) {
   const [first] = target.children;
   if (!target.name || first?.name !== target.name) return;
@@ -63,10 +91,22 @@ function dropEcho(target) {
   else target.name = "";
 }
 
-function readsAsLabel(text) {
+// Whether `text` labels the field after it, and is not just whatever happens to come before.
+function labelsNext(text, field) {
   if (text?.role !== "text" || !hasWords(text.name)) return false;
   if (text.isLabel) return true;
-  return text.name.endsWith(":") ? text.name.length <= 60 : text.name.length <= 30 && !/[.!]$/.test(text.name);
+  if (text.name.endsWith(":")) return text.name.length <= 60;
+  return !field.placeholder && (text.paired || !text.endsLine) && text.name.length <= 30 && !/[.!]$/.test(text.name);
+}
+
+const labelsPrevious = (text, field) =>
+  TOGGLE_ROLES.has(field.role) && text?.role === "text" && text.name.length <= 120 && (text.isLabel || text.paired || !field.endsLine);
+
+// A field and a phrase that have a wrapper to themselves belong together.
+function notePair(nodes, start) {
+  if (nodes.length !== start + 2) return;
+  const [first, second] = nodes.slice(start);
+  if (first.unlabelled || second.unlabelled) first.paired = second.paired = true;
 }
 
 // Names each unlabelled field from the words beside it: before a text field, after a tick box.
@@ -74,14 +114,8 @@ function tieLabels(nodes) {
   let kept = 0;
   for (let index = 0; index < nodes.length; index++) {
     const field = nodes[index];
-    if (field.unlabelled) {
-      const [before, after] = [nodes[kept - 1], nodes[index + 1]];
-      const follows = TOGGLE_ROLES.has(field.role) && after?.role === "text" && !field.endsLine && after.name.length <= 120;
-      if (follows) index++;
-      else if (readsAsLabel(before) && (before.isLabel || !field.placeholder || before.name.endsWith(":"))) kept--;
-      else field.unlabelled = "alone";
-      if (field.unlabelled === true) giveLabel(field, follows ? after.name : before.name);
-    }
+    if (field.unlabelled && labelsPrevious(nodes[index + 1], field)) giveLabel(field, nodes[++index].name);
+    else if (field.unlabelled && labelsNext(nodes[kept - 1], field)) giveLabel(field, nodes[--kept].name);
     nodes[kept++] = field;
   }
   nodes.length = kept;
@@ -98,7 +132,7 @@ function tieCells(cells) {
   const [label, { children }] = cells;
   if (!label.name || label.element || !children[0]?.unlabelled) return;
   giveLabel(children[0], label.name);
-  label.name = "";
+  cells.shift();
 }
 
 const quote = JSON.stringify;

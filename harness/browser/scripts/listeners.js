@@ -82,16 +82,16 @@ function collectHoverRules(rules, found) {
     else if (text.includes(":hover") && REVEALING.some((property) => rule.style.getPropertyValue(property))) {
       for (const selector of text.split(",")) {
         const parts = /^(.+?):hover\S*\s+\S/.exec(selector);
-        if (parts) found.push({ trigger: parts[1], revealed: selector.replaceAll(":hover", "") });
+        if (parts && CSS.supports(`selector(${parts[1]})`)) found.push({ trigger: parts[1], revealed: selector.replaceAll(":hover", "") });
       }
     }
   }
   return found;
 }
 
-// Maps each element that a style sheet shows on hover to the selector of what must be hovered.
-function revealedOnHover(root) {
-  const triggers = new Map();
+// The elements under which a style sheet keeps something hidden until they are hovered.
+function hoverTriggersIn(root, screen) {
+  const triggers = [];
   for (const sheet of [...root.styleSheets, ...root.adoptedStyleSheets]) {
     try {
       if (!hoverRulesOfSheet.has(sheet)) hoverRulesOfSheet.set(sheet, collectHoverRules(sheet.cssRules, []));
@@ -99,7 +99,10 @@ function revealedOnHover(root) {
       hoverRulesOfSheet.set(sheet, []); // A sheet from another origin cannot be read.
     }
     for (const { trigger, revealed } of hoverRulesOfSheet.get(sheet)) {
-      for (const element of select(root, revealed)) triggers.set(element, trigger);
+      for (const hidden of select(root, revealed)) {
+        if (!hidden.firstChild || isShown(hidden, screen)) continue;
+        triggers.push(hidden.parentElement?.closest(trigger) ?? hidden.previousElementSibling);
+      }
     }
   }
   return triggers;

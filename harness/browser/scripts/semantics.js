@@ -111,18 +111,32 @@ function drawnText(element) {
   return tidy(drawn.join(" "));
 }
 
+// Words kept for screen readers: drawn out of sight, but not hidden from them as a closed menu is.
+function unseenText(element) {
+  let text = "";
+  for (const child of element.childNodes) {
+    if (child.nodeType === Node.TEXT_NODE) text += child.data;
+    if (child.nodeType !== Node.ELEMENT_NODE) continue;
+    if (child.localName === "title") text += child.textContent;
+    else if (child.checkVisibility({ visibilityProperty: true, opacityProperty: true })) {
+      if (styleOf(child).fontSize !== "0px" || child.closest("a, button")) text += ` ${unseenText(child)}`;
+    }
+  }
+  return text;
+}
+
 // The best that can be said of a control that shows no words.
 function iconName(element) {
-  const parts = [element, ...[...element.querySelectorAll("*")].slice(0, 8)];
+  const parts = [element, ...[...element.querySelectorAll("*")].slice(0, 8).filter((part) => part.checkVisibility())];
   const clues = [
     (part) => tidy(attribute(part, "aria-label") ?? "") || hintOf(part),
-    (part) => (part === element ? tidy(part.textContent) : ""),
+    (part) => (part === element && (styleOf(part).fontSize !== "0px" || part.matches("a, button")) ? tidy(unseenText(part)) : ""),
     (part) => (hasWords(drawnText(part)) ? drawnText(part) : ""),
     iconClassOf,
     (part) => asWords(attribute(part, "data-icon") ?? attribute(part, "data-action") ?? ""),
     fileNameOf,
     drawnText,
-    shapeName,
+    (part) => (part === element ? colourName(part) : ""),
     (part) => asWords(attribute(part, "name") ?? attribute(part, "id") ?? ""),
     (part) => asWords(attribute(part, "class") ?? ""),
   ];
@@ -136,9 +150,10 @@ function iconName(element) {
 }
 
 // A swatch or a drawn shape is known by its colour.
-function shapeName(element) {
-  if (element instanceof SVGGeometryElement && element.localName !== "path") {
-    return tidy(`${attribute(element, "fill") ?? element.style.fill} ${element.localName}`);
+function colourName(element) {
+  if (element instanceof SVGGeometryElement) {
+    const colour = attribute(element, "fill") ?? element.style.fill;
+    return tidy(`${colour} ${element.localName} ${element.id}`);
   }
   return attribute(element, "data-color") ?? element.style?.backgroundColor ?? "";
 }
@@ -180,7 +195,14 @@ function invalidState(element) {
   return declared && declared !== "false" ? "invalid" : null;
 }
 
-const CHOSEN_CLASS = /(?:^|[\s_-])(?:active|selected|checked|current)(?:\s|$)/;
+// Widgets built without ARIA keep their state in a class name.
+function markedByClass(element, role) {
+  if (element.matches("input, select, textarea, [aria-selected], [aria-expanded], [aria-checked]")) return null;
+  const classes = attribute(element, "class") ?? "";
+  if (/(^|\s)(is-)?checked(\s|$)/.test(classes)) return "checked";
+  const chosen = role === "clickable" || role === "link" || role === "button" || role === "tab";
+  return chosen && /(^|\s)(is-|\S+--)?(active|selected|current)(\s|$)/.test(classes) ? "selected" : null;
+}
 
 function statesOf(element, tag, role) {
   const states = [];
@@ -191,10 +213,10 @@ function statesOf(element, tag, role) {
   else if (element.checked === true || aria("checked") === "true") states.push("checked");
   if (aria("pressed") === "true") states.push("pressed");
   if (aria("selected") === "true") states.push("selected");
-  else if (role === "clickable" && CHOSEN_CLASS.test(attribute(element, "class") ?? "")) states.push("selected");
+  else if (!states.length && markedByClass(element, role)) states.push(markedByClass(element, role));
   if (aria("current") && aria("current") !== "false") states.push("current");
   const expanded = tag === "summary" ? String(element.parentElement?.open) : aria("expanded");
-  if (expanded === "true" || expanded === "false") states.push(expanded === "true" ? "expanded" : "collapsed");
+  if ((expanded === "true" || expanded === "false") && !(role === "tab" && aria("selected"))) states.push(expanded === "true" ? "expanded" : "collapsed");
   if (disabled) states.push("disabled");
   if (role === "link" || role === "clickable") return states;
   if (states.includes("editable") && element.matches(":focus")) states.push("focused");

@@ -1,11 +1,12 @@
 // Walks the document as it is drawn, through shadow roots and slots, and builds the tree.
 
 const DEEPEST = 60;
-const MOST_CONTROLS_IN_A_CLICKABLE = 6;
+const MOST_CONTROLS_IN_AN_ITEM = 6;
 const LONGEST_CLICKABLE_NAME = 300;
 const UNREAD_TAGS = words("script style noscript template head defs title desc symbol datalist");
 const OPAQUE_TAGS = words("img canvas video audio object embed progress meter");
 const NAMED_BY_CONTENT = words("heading cell gridcell columnheader rowheader");
+const ITEM_ROLES = words("clickable listitem row cell gridcell columnheader rowheader article heading");
 const ONLY_IF_NAMED = words("form group tabpanel toolbar article search");
 
 class Reader {
@@ -13,7 +14,6 @@ class Reader {
   cover = findCover(this.screen);
   delegates = new Set([...delegatesOf(window), ...delegatesOf(document)]);
   labels = new Map();
-  hoverRules = new Map();
   hoverTriggers = new Set();
   controlsSeen = 0;
 
@@ -21,14 +21,15 @@ class Reader {
     const nodes = [];
     const root = document.body ?? document.documentElement;
     const scope = { behind: !!this.cover, pointer: false, inControl: false, muted: false, depth: 0, itemised: false };
-    this.collectLabels(document);
+    this.survey(document);
     if (root) this.visit(root, nodes, scope);
     endText(nodes);
     tieLabels(nodes);
     return nodes;
   }
 
-  collectLabels(root) {
+  survey(root) {
+    for (const trigger of hoverTriggersIn(root, this.screen)) this.hoverTriggers.add(trigger);
     for (const label of root.querySelectorAll("label")) {
       const { control } = label;
       if (control) this.labels.set(control, [...(this.labels.get(control) ?? []), label]);
@@ -38,7 +39,7 @@ class Reader {
   visitChildren(element, tag, style, nodes, scope, inView) {
     if (OPAQUE_TAGS.has(tag) || style.contentVisibility === "hidden") return;
     const { shadowRoot } = element;
-    if (shadowRoot) this.collectLabels(shadowRoot);
+    if (shadowRoot) this.survey(shadowRoot);
     let children = (shadowRoot ?? element).childNodes;
     if (tag === "slot" && element.assignedNodes().length) children = element.assignedNodes();
     if (tag === "details" && !element.open) children = element.querySelectorAll(":scope > summary");
@@ -59,24 +60,21 @@ class Reader {
     if (UNREAD_TAGS.has(tag) || element.inert === true) return;
     const style = styleOf(element);
     const { display } = style;
-    if (display === "none") return this.noteHidden(element, outer);
-    if (tag === "br") return nodes[nodes.length - 1]?.preformatted ? addText(nodes, "\n", false) : endLine(nodes);
+    if (display === "none") return;
+    if (tag === "br") return breakLine(nodes);
     const box = boxOf(element);
-    if (drawnNowhere(element, style, box, this.screen) && !this.isStyledOver(element, tag, box)) {
-      return this.noteHidden(element, outer);
-    }
+    if (drawnNowhere(element, style, box, this.screen) && !this.isStyledOver(element, tag, box)) return;
     const scope = { ...outer, pointer: style.cursor === "pointer", itemised: false };
     scope.behind &&= !risesAbove(this.cover, element, style, box, this.screen);
     const inView = display === "contents" || onScreen(box, this.screen);
     const block = !display.startsWith("inline") && display !== "contents";
-    const spaced = block ? false : display !== "inline" && display !== "contents";
-    if (block) endText(nodes);
+    const spaced = display.startsWith("inline-") && element.textContent.length !== 1;
+    if (block) endLine(nodes);
     else if (spaced) addText(nodes, " ", false);
     if (scope.behind || style.visibility !== "visible") {
-      if (!scope.behind) this.noteHidden(element, outer);
       if (!FIELD_TAGS.has(tag)) this.visitChildren(element, tag, style, nodes, scope, inView);
     } else this.visitShown(element, tag, style, nodes, scope, outer, inView);
-    if (block || tag === "text") endText(nodes);
+    if (block || tag === "text") endLine(nodes);
     else if (spaced) addText(nodes, " ", false);
   }
 
@@ -95,11 +93,11 @@ class Reader {
     const delegates = listens ? delegatesOf(element) : [];
     for (const delegate of delegates) this.delegates.add(delegate);
     const isControl = CONTROL_ROLES.has(role);
-    const isPage = tag === "body" || tag === "html";
+    const isPage = tag === "body" || tag === "html" || (element === this.cover && element.childElementCount > 0);
     const pointed = scope.pointer && (!outer.pointer || outer.itemised);
     const marked = pointed || outer.itemised || this.delegates.has(element);
     scope.itemised = !isControl && !delegates.length && (listens || marked) && holdsItems(element, tag, listens && !scope.pointer);
-    const direct = listens && !delegates.length && !scope.itemised;
+    const direct = listens && !delegates.length && !scope.itemised && !style.cursor.endsWith("-resize");
     const focusable = !role && attribute(element, "tabindex") === "0";
     const clickable = !isControl && !isPage && !scope.itemised && (direct || (!outer.inControl && (marked || focusable)));
     if (isControl) scope.inControl = true;
@@ -114,17 +112,20 @@ class Reader {
     this.visitChildren(element, tag, style, built.children, scope, inView);
     endText(built.children);
     const controls = this.controlsSeen - controlsBefore;
-    if (controls) tieLabels(built.children);
+    if (controls) {
+      notePair(built.children, 0);
+      tieLabels(built.children);
+    }
     if (isControl) this.finishControl(built, element, tag);
     else if (clickable && worthAnId(built, controls, pointed)) this.finishClickable(built, element, tag);
-    else if (!controls && this.opensOnHover(element)) this.finishClickable(built, element, tag);
+    else if (!controls && !outer.inControl && this.opensOnHover(element)) this.finishClickable(built, element, tag);
     else return this.addContainer(nodes, built, element, tag, scope);
     addNode(nodes, built);
   }
 
   // An element with no role adds no node, unless it turns out to open something on hover.
   visitPlain(element, tag, style, nodes, scope, inView) {
-    const hovers = !scope.inControl && listensForHover(element);
+    const hovers = !scope.inControl && this.opensOnHover(element);
     if (hovers || tag === "pre" || tag === "label") endText(nodes);
     const [start, controlsBefore] = [nodes.length, this.controlsSeen];
     if (tag === "pre") nodes.push(Object.assign(node("text", "", inView), { open: true, preformatted: true }));
@@ -133,11 +134,12 @@ class Reader {
       if (name) addNode(nodes, node("img", name, inView));
     }
     this.visitChildren(element, tag, style, nodes, scope, inView);
+    if (this.controlsSeen > controlsBefore) notePair(nodes, start);
     if (tag === "label") {
       endText(nodes);
       if (nodes.length > start) nodes[nodes.length - 1].isLabel = true;
     }
-    if (this.controlsSeen > controlsBefore || scope.inControl || tag === "body" || !this.opensOnHover(element)) return;
+    if (this.controlsSeen > controlsBefore || !hovers || tag === "body") return;
     endText(nodes);
     const built = node("clickable", "", inView, nodes.splice(start));
     this.finishClickable(built, element, tag);
@@ -163,21 +165,15 @@ class Reader {
 
   // A transparent field laid over a drawing of itself still takes the clicks.
   isStyledOver(element, tag, box) {
+    if (element === document.activeElement && isFillable(element)) return true; // As in terminals and editors.
     if (tag !== "select" && !(tag === "input" && UNTYPED_INPUTS.has(element.type))) return false;
     if (box.width <= 1 || box.height <= 1 || box.right < 0) return false;
     return tag === "select" || !this.labels.get(element)?.some((label) => label.checkVisibility());
   }
 
-  noteHidden(element, scope) {
-    if (scope.inControl || scope.behind || !element.firstChild) return;
-    const root = element.getRootNode();
-    if (!this.hoverRules.has(root)) this.hoverRules.set(root, revealedOnHover(root));
-    const selector = this.hoverRules.get(root).get(element);
-    if (selector) this.hoverTriggers.add(element.parentElement?.closest(selector) ?? element.previousElementSibling);
-  }
-
   opensOnHover(element) {
-    return this.hoverTriggers.has(element) || listensForHover(element);
+    if (this.hoverTriggers.has(element)) return true;
+    return listensForHover(element) && !hintOf(element); // Otherwise hovering only shows that hint.
   }
 
   labelOf(element) {
@@ -211,6 +207,8 @@ class Reader {
   finishControl(built, element, tag) {
     built.name = this.labelOf(element);
     const shown = built.role === "combobox" && built.name && !countControls(built.children) ? flatten(built.children.splice(0)) : "";
+    built.element = element;
+    dropInnerLink(built);
     nameFromContent(built);
     if (!hasWords(built.name)) built.name = hintOf(element) || built.name || iconName(element);
     this.makeControl(built, element, tag);
@@ -254,11 +252,6 @@ class Reader {
   }
 }
 
-function endLine(nodes) {
-  endText(nodes);
-  if (nodes.length) nodes[nodes.length - 1].endsLine = true;
-}
-
 // A list or grid with one listener for all its items: the items are what a person clicks.
 function holdsItems(element, tag, listensUnmarked) {
   if (["ul", "ol", "table", "tbody"].includes(tag)) return true;
@@ -272,8 +265,8 @@ function holdsItems(element, tag, listensUnmarked) {
 // A wrapper that only passes clicks on to the controls inside it needs no id of its own.
 function worthAnId(built, controls, pointed) {
   if (!controls) return true;
-  if (controls > MOST_CONTROLS_IN_A_CLICKABLE && !pointed) return false;
-  if (!["clickable", "listitem", "row", "article", "heading"].includes(built.role) && !CELL_ROLES.has(built.role) && !pointed) return false;
+  const isItem = ITEM_ROLES.has(built.role) && controls <= MOST_CONTROLS_IN_AN_ITEM;
+  if (!pointed && !(isItem && flatten(built.children).length <= LONGEST_CLICKABLE_NAME)) return false;
   const hasOwnWords = (each) => !each.element && (!!each.name || each.children.some(hasOwnWords));
   return built.children.some(hasOwnWords);
 }

@@ -2,7 +2,8 @@
 
 const styleOf = getComputedStyle.bind(window);
 const boxOf = Function.prototype.call.bind(Element.prototype.getBoundingClientRect);
-const parentOf = (node) => node.assignedSlot ?? node.parentNode?.host ?? node.parentElement;
+const parentOf = (node) =>
+  node.assignedSlot ?? (node.parentNode instanceof ShadowRoot ? node.parentNode.host : node.parentElement);
 
 function contains(ancestor, node) {
   while (node && node !== ancestor) node = parentOf(node);

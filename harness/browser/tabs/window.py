@@ -33,7 +33,7 @@ class Window:
         self._pending = Pending()
         self._adopting: dict[Page, asyncio.Task[LiveTab]] = {}
         self._opening = False
-        self._began = time.time()
+        self._began = self._deadline = time.time()
         self._downloaded = False
         self._endless_requests: set[str] = set()
         self.traffic = Traffic(context, self._pending, self._expect_download, note)
@@ -60,16 +60,21 @@ class Window:
 
     async def settle(self) -> None:
         """Waits for what began since `begin_step`. Raises UnresponsiveError after freeing a stuck tab."""
-        deadline = time.time() + self._settings.settle_seconds
+        self._extend_deadline()
         for _ in range(_MOST_ROUNDS):
-            await self._pending.wait(deadline, lambda: bool(self._pending) and not self.active.navigating)
+            await self._pending.wait(
+                self._deadline, lambda: bool(self._pending) and not self.active.navigating
+            )
             tab = await self.front()
             if tab.navigating:
                 await tab.arrive()
-                deadline = time.time() + self._settings.settle_seconds
-            quiet = await self._settle_frames(tab, deadline)
-            if tab is self.active and not tab.navigating and (quiet or time.time() >= deadline):
+                self._extend_deadline()
+            quiet = await self._settle_frames(tab)
+            if tab is self.active and not tab.navigating and (quiet or time.time() >= self._deadline):
                 return
+
+    def _extend_deadline(self) -> None:
+        self._deadline = time.time() + self._settings.settle_seconds
 
     async def front(self) -> LiveTab:
         """The active tab: a blank one, if pages have closed all the others."""
@@ -84,11 +89,11 @@ class Window:
                 tab.title = history["entries"][history["currentIndex"]]["title"]
         return list(self.tabs)
 
-    async def _settle_frames(self, tab: LiveTab, deadline: float) -> bool:
+    async def _settle_frames(self, tab: LiveTab) -> bool:
         """Whether nothing is left that could change the page."""
         frames = tab.frames
-        arguments = (int(self._began * 1000), deadline * 1000, sorted(self._endless_requests))
-        allowed = max(0, deadline - time.time())
+        arguments = (int(self._began * 1000), self._deadline * 1000, sorted(self._endless_requests))
+        allowed = max(0, self._deadline - time.time())
         calls = (tab.answer(scripts.call(frame, "settle", *arguments), allowed, frame) for frame in frames)
         quiet = True
         for frame, reply in zip(frames, await asyncio.gather(*calls, return_exceptions=True), strict=True):
@@ -100,10 +105,16 @@ class Window:
             self._endless_requests.update(reply["unanswered"].splitlines())
             if reply["downloading"]:
                 self._expect_download()
+            if reply["parsing"] and not frame.parent_frame and self._may_still_load():
+                self._extend_deadline()
+                quiet = False
             # One frame's work may have given another more to do, and so may a script that came late.
             quiet &= not (reply["worked"] and len(frames) > 1)
             quiet &= self._pending.last_done * 1000 <= reply["quietSince"] + 1
         return quiet and not self._pending and tab.frames == frames
+
+    def _may_still_load(self) -> bool:
+        return time.time() + self._settings.settle_seconds < self._began + self._settings.navigation_seconds
 
     def _on_page(self, page: Page) -> None:
         self._pending.add(page, self._settings.action_seconds)

@@ -1,0 +1,129 @@
+import asyncio
+
+import pytest
+from aiohttp import web
+
+from agent.actions.types import Noop
+
+SHOW = "const show = () => out.textContent = 'Done', sleep = (ms) => new Promise((go) => setTimeout(go, ms));"
+
+
+def slow(text, seconds=0.25, content_type="text/html"):
+    async def answer(_):
+        await asyncio.sleep(seconds)
+        return web.Response(text=text, content_type=content_type)
+
+    return answer
+
+
+async def slow_body(request):
+    response = web.StreamResponse()
+    await response.prepare(request)
+    await response.write(b"[1,")
+    await asyncio.sleep(0.25)
+    await response.write(b"2]")
+    return response
+
+
+async def endless(request):
+    response = web.StreamResponse(headers={"Content-Type": "text/event-stream"})
+    await response.prepare(request)
+    while True:
+        await response.write(b"data: tick\n\n")
+        await asyncio.sleep(0.03)
+
+
+async def echo(request):
+    socket = web.WebSocketResponse()
+    await socket.prepare(request)
+    async for message in socket:
+        await asyncio.sleep(0.1)
+        await socket.send_str(message.data)
+    return socket
+
+
+LATE = {
+    "timer": "setTimeout(show, 300)",
+    "chain": "await sleep(120); await sleep(120); await fetch('slow'); await sleep(120); show()",
+    "body": "await (await fetch('body')).json(); show()",
+    "xhr": "const x = new XMLHttpRequest(); x.open('GET', 'slow'); x.onload = () => setTimeout(show, 99); x.send()",
+    "failure": "fetch('http://127.0.0.1:1').catch(() => setTimeout(show, 99))",
+    "module": "await import('./module'); setTimeout(show, 99)",
+    "frames": "requestAnimationFrame(() => requestAnimationFrame(() => setTimeout(show, 99)))",
+    "scheduler": "const c = new MessageChannel(); c.port1.onmessage = () => fetch('slow').then(show); c.port2.postMessage(0)",
+    "steps": "let n = 0; const t = setInterval(() => ++n < 4 ? out.append('.') : (clearInterval(t), show()), 20)",
+    "transition": "out.ontransitionend = show; out.style.transition = 'width 1s'; out.style.width = '9px'",
+    "socket": "const s = new WebSocket('echo'); s.onopen = () => s.send(1); s.onmessage = show",
+    "redirect": "setTimeout(() => location = 'slow', 99)",
+}
+BUSY = """setInterval(() => fetch('quick').then(() => tick.textContent++), 60);
+(function spin() { tick.style.left = Math.random() + 'px'; requestAnimationFrame(spin) })();"""
+
+
+def page_that(does, background=""):
+    return f"""<button id=go>Go</button><p id=out style='width:99px'></p><p id=tick>0</p>
+    <script>{SHOW} go.onclick = async () => {{ {does} }}; {background}</script>"""
+
+
+@pytest.mark.parametrize("kind", LATE)
+async def test_a_step_waits_for_what_its_action_started(visit, kind):
+    module = slow("", content_type="text/javascript")
+    page = await visit(page_that(LATE[kind]), slow=slow("Done"), body=slow_body, module=module, echo=echo)
+    await page.click("Go")
+    assert "Done" in page.text
+
+
+async def test_late_content_is_awaited_on_a_busy_page_too(visit):
+    page = await visit(page_that(LATE["chain"], BUSY), slow=slow(""), quick="")
+    await page.click("Go")
+    assert "Done" in page.text
+
+
+async def test_a_navigation_waits_for_the_new_page_to_fill_itself(visit):
+    app = (
+        f"<p id=out></p><script>{SHOW} onload = () => fetch('data').then(() => setTimeout(show, 99))</script>"
+    )
+    page = await visit(
+        "<form method=post action=app><button>Go</button></form>", app=slow(app), data=slow("")
+    )
+    outcome = await page.click("Go")
+    assert page.text == "Done"
+    assert [(each.method, each.path.split("/")[-1], each.status) for each in outcome.network] == [
+        ("POST", "app", 200),
+        ("GET", "data", 200),
+    ]
+
+
+ENDLESS = {
+    "interval and animation": BUSY,
+    "timer chain": "(function poll() { fetch('quick').then(() => { tick.textContent++; setTimeout(poll, 150) }) })()",
+    "async loop": "(async () => { for (;;) { await sleep(120 + Math.random() * 9); await fetch('quick?' + Date.now()) } })()",
+    "events": "new EventSource('endless').onmessage = () => setTimeout(() => tick.textContent++, 200)",
+    "stream": "fetch('endless').then(async (r) => { for await (const _ of r.body) tick.textContent++ })",
+    "reader": "fetch('endless').then(async (r) => { for (const s = r.body.getReader(); ; await s.read()) tick.textContent++ })",
+    "css": "tick.animate({opacity: [1, 0.5]}, {duration: 99, iterations: Infinity})",
+}
+
+
+@pytest.mark.parametrize("kind", ENDLESS)
+async def test_work_that_never_ends_does_not_hold_a_step(visit, kind):
+    """The page says `Late` shortly before the deadline, so a step that runs to the deadline sees it."""
+    late = "setTimeout(() => out.textContent += 'Late', 4500);"
+    page = await visit(page_that(late, late + ENDLESS[kind]), quick="", endless=endless)
+    await page.click("Go")
+    assert "Late" not in page.text
+
+
+async def test_a_long_poll_is_waited_for_once(visit_alone, impatient):
+    html = page_that("fetch('hang'); setTimeout(() => out.textContent += 'Late', 1501)", "fetch('hang')")
+    page = await visit_alone(html, browser=impatient, hang=slow("", 60))
+    outcome = await page.click("Go")
+    assert "Late" not in page.text
+    assert [each.status for each in outcome.network] == [None]
+
+
+async def test_a_long_timer_is_left_to_noop(visit):
+    page = await visit(page_that("setTimeout(show, 1600)"))
+    await page.click("Go")
+    await page.do(Noop(wait_ms=10_000))
+    assert "Done" in page.text
