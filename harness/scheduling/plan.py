@@ -29,13 +29,16 @@ class Job:
 
 
 def list_jobs(tasks: Sequence[Task], arms: Sequence[str]) -> list[Job]:
-    """Task by task, with the arms interleaved so that a partial run is still paired."""
+    """Task by task, with the arms interleaved so that a partial run is still paired.
+
+    The arms take turns to go first, since the first pays for the prompts that the others find cached.
+    """
     # A task that names no site may use any.
     anywhere = frozenset(site for task in tasks for site in task.sites) or frozenset(["the site"])
     return [
         Job(arm, task, frozenset() if task.access == "isolated" else frozenset(task.sites) or anywhere)
-        for task in tasks
-        for arm in arms
+        for turn, task in enumerate(tasks)
+        for arm in (*arms[turn % len(arms) :], *arms[: turn % len(arms)])
     ]
 
 

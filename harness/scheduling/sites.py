@@ -56,7 +56,7 @@ class SharedSites:
         """Keeps other runs off the sites, as far as they and this one would disturb each other."""
         if self.reset.automatic:
             return self._ledger.held(self._ledger.sites, alone=True)
-        return self._ledger.held(self._names, alone=any(job.writes for job in pending))
+        return self._ledger.held(self._names, alone=any(map(self.locks, pending)))
 
     def locks(self, job: Job) -> Collection[str]:
         if job.writes:

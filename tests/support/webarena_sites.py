@@ -100,6 +100,7 @@ class Site:
             if "posting limit" in self.faults:
                 return page("Submit", f'<ul class="form-error-list"><li>{POSTING_LIMIT}</li></ul>')
             self.writes.append(path)
+            return page("Saved", self.content(signed_in))
         # Magento has no page at the address that WebArena tests, but shows its menu with the 404.
         return page(self.name, self.content(signed_in), 404 if self.root and path == "/dashboard" else 200)
 

@@ -4,6 +4,22 @@ FIRST_WRITER = 389
 """WebArena puts its look-ups first."""
 LATER_READERS = frozenset({426, 678, 704, 710, 741, 760, 762})
 """Those after it that change nothing, by WebArena-Verified's labels."""
+READS_BY_POST = (
+    # The map's search.
+    "/geocoder/",
+    # GitLab's lists, previews and analytics. Its API also takes changes, which go unflagged.
+    "/api/graphql",
+    "/preview_markdown",
+    "/-/track",
+    # Magento's grids and dashboard.
+    "/mui/",
+    "/grid/",
+    "Grid/",
+    "/dashboard/",
+    "/globalSearch/",
+    # The forum's preview.
+    "/markdown_preview",
+)
 
 _DISPUTED = "WebArena-Verified's audit disputes the reference answer"
 _LOOSE = "under the webarena profile, an answer that merely contains the reference passes"

@@ -25,7 +25,7 @@ from harness.envs.webarena.deployment.sites import DESCRIPTIONS, extra_headers, 
 from harness.envs.webarena.deployment.visits import Deployment, patiently
 from harness.envs.webarena.episode import WebArenaEpisode
 from harness.envs.webarena.task_file import describe_file, lite_task_file
-from harness.scheduling import ResetSettings
+from harness.scheduling import Ledger, ResetSettings
 from harness.scoring import Evaluator, ProfileName, check_grader
 from harness.scoring.gathering.health import healthy_pages
 from harness.scoring.gathering.shop import Shop
@@ -52,6 +52,8 @@ class WebArenaLite(TaskSelection):
     patience: NonNegativeFloat = 60
     """Seconds for which a failing site is tried again as an episode starts."""
     grader: Model | None = None
+
+    harmless_paths = catalogue.READS_BY_POST
 
     def __post_init__(self) -> None:
         if not self.reset.automatic and (server := os.environ.get("WA_FULL_RESET", "").strip()):
@@ -114,7 +116,9 @@ class WebArenaLite(TaskSelection):
 
     async def preflight(self, browser: Browser) -> Sequence[Check]:
         checks = [Check("tasks", True, f"{len(self._specs)} from {describe_file(self._file)}")]
-        checks += await self._check_sites(min(self.patience, PREFLIGHT_SECONDS))
+        # Our logins could sign out the episodes of a run that needs these sites alone.
+        with Ledger(self.addresses).held(self._sites, alone=False):
+            checks += await self._check_sites(min(self.patience, PREFLIGHT_SECONDS))
         if any(spec.needs_grader for spec in self._specs.values()):
             checks.append(await check_grader(self.grader))
         return checks

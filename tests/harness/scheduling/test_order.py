@@ -193,7 +193,7 @@ async def test_no_history_of_crashes_and_edits_lets_an_episode_start_on_wrong_st
 async def test_a_run_resets_once_before_each_arm_and_reads_first(world):
     await world.run(TASKS, command="reset")
 
-    assert world.started[:6] == [(arm, task) for task in "04" for arm in ARMS]
+    assert sorted(world.started[:6]) == [(arm, task) for arm in ARMS for task in "04"]
     assert world.started[6:] == [(arm, task) for arm in ARMS for task in "123"]
     assert world.resets == 3
 
@@ -327,10 +327,10 @@ async def test_a_writer_that_names_no_site_locks_them_all(tmp_path):
     assert events == ["0", "0", "1", "1"]
 
 
-async def test_isolated_tasks_interleave_the_arms_and_leave_no_journal(world):
+async def test_isolated_tasks_rotate_the_arms_and_leave_no_journal(world):
     await world.run([Task("0"), Task("1")])
 
-    assert world.started == [(arm, task) for task in "01" for arm in ARMS]
+    assert ["".join(pair) for pair in world.started] == ["a0", "b0", "c0", "b1", "c1", "a1"]
     assert not world.said
     assert not world.folder.exists()
 
