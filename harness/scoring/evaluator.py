@@ -15,9 +15,9 @@ from harness.browser import Session
 from harness.scoring.checks import Checks
 from harness.scoring.evidence import Evidence, Grading, ProfileName, Question
 from harness.scoring.fields import without_password
-from harness.scoring.gathering.excerpts import excerpt
 from harness.scoring.gathering.pages import PageReader
 from harness.scoring.gathering.shop import PUBLISHED_ADMIN, Shop
+from harness.scoring.gathering.trimming import trimmed
 from harness.scoring.judging.flags import flags
 from harness.scoring.judging.grader import grade
 from harness.scoring.judging.profiles import PROFILES
@@ -57,13 +57,10 @@ class Evaluator:
         return await self.judge(await self.gather(task, session, stop))
 
     async def gather(self, task: Scorable, session: Session, stop: Stop | None) -> Evidence:
-        url = session.conceal(without_password(session.page.url))
+        url = without_password(session.page.url)
         reader = PageReader(session, Shop(task.shop_url, self.shop_admin, self.headers))
-        readings = [
-            await asyncio.to_thread(excerpt, await reader.read(check), check)
-            for check in task.eval.program_html
-        ]
-        return Evidence(
+        readings = [await reader.read(check) for check in task.eval.program_html]
+        evidence = Evidence(
             intent=task.intent,
             checks=task.eval.without_passwords(),
             answer=stop.text if stop else None,
@@ -71,6 +68,7 @@ class Evaluator:
             url=url,
             readings=tuple(readings),
         )
+        return await asyncio.to_thread(trimmed, evidence, session.conceal)
 
     async def judge(self, evidence: Evidence) -> Score:
         """Asks the grader only what can change the verdict and is not yet answered in `evidence`."""

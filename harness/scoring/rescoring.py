@@ -13,7 +13,7 @@ from agent.concurrency import all_of
 from agent.errors import SetupError
 from agent.models.providers import ModelSettings, connect
 from agent.records.accounts import reporting_to
-from agent.records.stored import EpisodeRecord, SpanRecord, StopReason
+from agent.records.stored import EpisodeRecord, SpanRecord
 from agent.settings import Settings
 from harness.config.compose import apply_overrides
 from harness.config.validation import validated
@@ -89,10 +89,7 @@ class _Marker:
             return episode.model_copy(
                 update={"score": error.score, "error_cause": error.cause, "error": str(error)}
             )
-        reason = StopReason.ANSWERED if episode.stop_action else episode.stop_reason
-        return episode.model_copy(
-            update={"score": score, "stop_reason": reason, "error_cause": None, "error": None}
-        )
+        return episode.model_copy(update={"score": score, "error_cause": None, "error": None})
 
 
 def _evidence(episode: EpisodeRecord) -> Evidence | None:

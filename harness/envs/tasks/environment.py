@@ -5,9 +5,7 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from pydantic import BaseModel, JsonValue, ValidationError
-
-from agent.errors import BrowserError, SetupError, SiteError
+from agent.errors import BrowserError, SiteError
 from agent.models.client import Model
 from harness.browser import Browser, Session
 from harness.environment import Check, Task
@@ -16,6 +14,7 @@ from harness.envs.tasks.placeholders import require_filled, site_urls
 from harness.envs.tasks.reader import load_tasks
 from harness.envs.tasks.selection import TaskSelection
 from harness.envs.tasks.spec import TaskSpec
+from harness.envs.tasks.storage_state import read_storage_state
 from harness.guard import Rules
 from harness.guard.urls import Address
 from harness.scheduling import ResetSettings
@@ -25,11 +24,6 @@ from harness.scoring.gathering.health import healthy_pages
 
 PAGES_TRIED = 3
 """For each site in the preflight, so that one broken page does not stop a run."""
-
-
-class _StorageState(BaseModel, extra="forbid"):
-    cookies: list[dict[str, JsonValue]] = []
-    origins: list[dict[str, JsonValue]] = []
 
 
 @dataclass(kw_only=True)
@@ -55,8 +49,8 @@ class TaskFile(TaskSelection):
         self._rules = Rules(origins=[url for url in named if Address.of(url).scheme in SCHEMES])
         self._specs = {spec.task_id: spec for spec in specs}
         signing_in = {spec.storage_state: spec for spec in reversed(specs) if spec.storage_state}
-        self._states = {name: self._storage_state(spec) for name, spec in signing_in.items()}
-        yield [_task(spec) for spec in specs]
+        self._states = {name: read_storage_state(spec, self.file) for name, spec in signing_in.items()}
+        yield [_task(spec, as_written.digest) for spec, as_written in zip(specs, chosen, strict=True)]
 
     @asynccontextmanager
     async def episode(self, task: Task, browser: Browser) -> AsyncIterator[TaskEpisode]:
@@ -94,27 +88,11 @@ class TaskFile(TaskSelection):
                 await session.open(*urls)
             yield session
 
-    def _storage_state(self, spec: TaskSpec) -> dict[str, JsonValue]:
-        given = Path(spec.storage_state).expanduser()
-        # WebArena's files give paths from the working folder.
-        places = list(dict.fromkeys([(self.file.expanduser().parent / given).resolve(), given.resolve()]))
-        subject = f"task {spec.task_id}: storage_state"
-        remedy = "`playwright open --save-storage=FILE URL` saves one after you sign in."
-        path = next((place for place in places if place.is_file()), None)
-        if path is None:
-            raise SetupError(f"{subject}: there is no file {' or '.join(map(str, places))}. {remedy}")
-        try:
-            return _StorageState.model_validate_json(path.read_text("utf-8-sig")).model_dump()
-        except (OSError, UnicodeDecodeError, ValidationError):
-            # Not chained, because the cause quotes the cookies.
-            raise SetupError(
-                f"{subject}: {path} cannot be read as a Playwright storage state. {remedy}"
-            ) from None
 
-
-def _task(spec: TaskSpec) -> Task:
+def _task(spec: TaskSpec, digest: str) -> Task:
     return Task(
         id=spec.task_id,
+        digest=digest,
         template=spec.intent_template_id or spec.intent_template,
         sites=spec.site_names,
         access="write" if spec.require_reset else "read",

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from decimal import Decimal
+from hashlib import sha256
 from typing import Self
 
 from pydantic import field_validator
@@ -62,6 +63,11 @@ class TaskSpec(Part):
     @property
     def needs_grader(self) -> bool:
         return self.eval.needs_grader
+
+    @property
+    def digest(self) -> str:
+        """Changes when the task is edited, but not when its file is only laid out anew."""
+        return sha256(self.model_dump_json(exclude_defaults=True).encode()).hexdigest()[:16]
 
     @property
     def placeholders(self) -> frozenset[str]:

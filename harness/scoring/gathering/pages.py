@@ -17,6 +17,7 @@ from harness.scoring.evidence import Reading
 from harness.scoring.gathering.health import healthy_pages
 from harness.scoring.gathering.shop import Shop
 
+LOAD_SECONDS = 60
 SCRIPT_SECONDS = 30
 EMPTY_ERROR_PAGE = "net::ERR_HTTP_RESPONSE_CODE_FAILURE"
 """Chromium refuses to show a 404 without a body. The site has still answered."""
@@ -49,7 +50,7 @@ class PageReader:
     async def _load(self, url: str) -> None:
         with healthy_pages(self.session):
             try:
-                await self.session.page.goto(url)
+                await self.session.page.goto(url, timeout=LOAD_SECONDS * 1000)
             except PlaywrightError as error:
                 reason = self._reason(error)
                 if not reason.startswith(EMPTY_ERROR_PAGE):
@@ -91,7 +92,7 @@ class PageReader:
             return Reading(url=url, text="", error=self._reason(error))
         # A page can hold half of a surrogate pair, which JSON records cannot.
         text = str(value).encode(errors="replace").decode()
-        return Reading(url=url, text=self.session.conceal(text))
+        return Reading(url=url, text=text)
 
     def _reason(self, error: PlaywrightError) -> str:
         """The error's first line, unless the fault is the browser's own."""

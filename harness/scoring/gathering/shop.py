@@ -70,7 +70,10 @@ class Shop:
     ) -> T:
         subject = f"The shop's REST interface ({path.partition('?')[0]})"
         try:
-            async with httpx2.AsyncClient(headers=self.headers, timeout=TIMEOUT_SECONDS) as http:
+            # Without the variables' proxy, as the browser reaches the shop.
+            async with httpx2.AsyncClient(
+                headers=self.headers, timeout=TIMEOUT_SECONDS, trust_env=False
+            ) as http:
                 response = await http.request(
                     "POST" if body else "GET", self.url + path, headers=headers, json=body
                 )

@@ -7,6 +7,8 @@ lists below, which are facts of NLTK's English Punkt model (Kiss and Strunk, 200
 from collections.abc import Callable
 from functools import cache, lru_cache
 
+from agent.errors import EvaluatorError
+
 ABBREVIATIONS = """
     a.a a.c a.d a.g a.h a.m a.m.e a.s a.t adm ala ariz aug ave b.f b.v bros c c.i.t c.o.m.b c.v
     calif chg cie co col colo conn corp cos ct d d.c d.h d.w dec dr e e.f e.h e.l e.m f f.g f.j feb
@@ -35,7 +37,10 @@ SENTENCE_OPENERS = "administrators b-week r-revised z-holiday"
 @lru_cache(maxsize=16)
 def tokenize(lower_case_text: str) -> tuple[str, ...]:
     split_sentences, split_words = _splitters()
-    return tuple(word for sentence in split_sentences(lower_case_text) for word in split_words(sentence))
+    try:
+        return tuple(word for sentence in split_sentences(lower_case_text) for word in split_words(sentence))
+    except TimeoutError as error:  # NLTK's own limit on one pattern.
+        raise EvaluatorError(f"NLTK gave up on a text of {len(lower_case_text):,} characters.") from error
 
 
 @cache

@@ -174,3 +174,12 @@ async def test_a_locator_that_never_ends_is_an_error(score, monkeypatch):
     monkeypatch.setattr(pages, "SCRIPT_SECONDS", 0.1)
     with pytest.raises(EvaluatorError, match="gave no text"):
         await score(("last", "document.title && new Promise(() => {})"))
+
+
+async def test_a_check_may_expect_text_that_is_otherwise_concealed(score):
+    check = (
+        "last",
+        "document.querySelector('i').outerText",
+        {"required_contents": {"exact_match": "pass-9 word"}},
+    )
+    assert (await score(check, end="/?as=pass-9", reference_url="__SHOPPING__/?as=pass-9")).value == 1

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from harness.scoring import Checks, Evidence
 from harness.scoring.checks import PageCheck
 from harness.scoring.evidence import Reading
-from harness.scoring.gathering.excerpts import excerpt
+from harness.scoring.gathering.trimming import trimmed_reading
 from harness.scoring.judging.flags import NEAR_MISS, PREFIX_ONLY, PROFILES_DISAGREE, flags
 from harness.scoring.judging.profiles import PROFILES
 from harness.scoring.judging.rules import page_passes, rules_pass
@@ -166,9 +166,9 @@ PIECES = st.sampled_from(
 
 
 @given(st.lists(PIECES).map("".join), st.sampled_from(["tea", "5", "a & b", "tea |OR| 5", "'tea'"]))
-def test_an_excerpt_is_judged_as_its_page_is(page, phrase):
+def test_trimming_never_changes_a_verdict(page, phrase):
     check = PageCheck.model_validate({"required_contents": {"must_include": [phrase]}})
-    short = excerpt(Reading(text=page), check).text
+    short = trimmed_reading(Reading(text=page), check, lambda text: text.replace("Tea", "[hidden]")).text
     for profile in PROFILES.values():
         expected = check.required_contents
         assert page_passes(short, expected, profile) == page_passes(page, expected, profile)

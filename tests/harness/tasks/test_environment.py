@@ -105,3 +105,20 @@ async def test_a_failing_start_page_is_the_sites_error(env, browser, site):
         with pytest.raises(SiteError, match="answered 503"):
             async with tasks_file.episode(task, browser):
                 pass
+
+
+async def test_a_cookie_without_a_value_is_refused(env, browser, tmp_path):
+    (tmp_path / "state.json").write_text('{"cookies": [{"name": "user"}]}')
+    with pytest.raises(SetupError, match="cannot be read as a Playwright storage state"):
+        async with env({"storage_state": "state.json"}).open(browser, 0):
+            pass
+
+
+async def test_a_digest_follows_the_task_and_not_its_sites_address(env, browser):
+    digests = []
+    for intent, url in [("Who?", "http://a.test"), ("Who?", "http://b.test"), ("Why?", "http://a.test")]:
+        async with env({"intent": intent, "start_url": "__CRM__"}, urls={"crm": url}).open(browser, 0) as (
+            task,
+        ):
+            digests.append(task.digest)
+    assert digests[0] == digests[1] != digests[2]
