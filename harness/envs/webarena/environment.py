@@ -98,8 +98,8 @@ class WebArenaLite(TaskSelection):
                 ) from error
             for site in task.sites:
                 self._failed_starts[site].clear()
-            sites = {site: self.addresses[site] for site in task.sites}
-            yield WebArenaEpisode(TaskEpisode(self._specs[task.id], session, self._evaluator), sites)
+            played = TaskEpisode(self._specs[task.id], session, self._evaluator)
+            yield WebArenaEpisode(played, task.sites, self._deployment)
 
     async def _start(self, task: Task, owner: AsyncExitStack) -> Session:
         """A session on the start page, which `owner` closes."""
@@ -177,6 +177,7 @@ def _task(spec: TaskSpec) -> Task:
     number = _number(spec)
     return Task(
         id=number,
+        digest=spec.digest,
         template=spec.intent_template_id,
         sites=sites,
         access="read" if catalogue.only_reads(number) and not spec.require_reset else "write",

@@ -1,7 +1,7 @@
 """One try at a WebArena task."""
 
 import asyncio
-from collections.abc import Mapping
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -13,7 +13,9 @@ from agent.prompts import template
 from agent.records import Score
 from harness.browser import Session
 from harness.envs.tasks import TaskEpisode
+from harness.envs.webarena.deployment.health import front_page
 from harness.envs.webarena.deployment.sites import DESCRIPTIONS
+from harness.envs.webarena.deployment.visits import Deployment
 
 POSTING_LIMIT = "You cannot post more. Wait a while before trying again."
 LOOK_SECONDS = 10
@@ -21,8 +23,8 @@ GOAL = """
 {{ intent }}
 
 Sites you can use:
-{% for site, url in sites.items() %}
-- {{ names[site] }}: {{ url }}
+{% for site in sites %}
+- {{ names[site] }}: {{ urls[site] }}
 {% endfor %}
 """
 
@@ -30,8 +32,8 @@ Sites you can use:
 @dataclass
 class WebArenaEpisode:
     task: TaskEpisode
-    sites: Mapping[str, str]
-    """The URL of each of the task's sites."""
+    sites: Sequence[str]
+    deployment: Deployment
     _hit_posting_limit: bool = False
 
     @property
@@ -39,7 +41,8 @@ class WebArenaEpisode:
         """A task with two sites starts on one, and nothing there leads to the other."""
         if len(self.sites) == 1:
             return self.task.goal
-        return template(GOAL).render(intent=self.task.goal, sites=self.sites, names=DESCRIPTIONS).strip()
+        facts = {"sites": self.sites, "names": DESCRIPTIONS, "urls": self.deployment.urls}
+        return template(GOAL).render(intent=self.task.goal, **facts).strip()
 
     @property
     def session(self) -> Session:
@@ -48,17 +51,22 @@ class WebArenaEpisode:
     async def finished(self) -> bool:
         """Only when the forum refuses a post, after which more steps would be wasted."""
         page = self.session.page
-        if "reddit" in self.sites and page.url.startswith(self.sites["reddit"]):
+        if "reddit" in self.sites and page.url.startswith(self.deployment.urls["reddit"]):
             with suppress(PlaywrightError, TimeoutError):  # The page is moving on, or busy.
                 async with asyncio.timeout(LOOK_SECONDS):
                     self._hit_posting_limit = await page.get_by_text(POSTING_LIMIT).count() > 0
         return self._hit_posting_limit
 
     async def score(self, stop: Stop | None) -> Score:
+        """A failure is the agent's only if its sites still work."""
         score = await self.task.score(stop)
-        if self._hit_posting_limit and score.value < 1:
+        if score.value >= 1:
+            return score
+        if self._hit_posting_limit:
             raise SiteError(
                 "The forum refused a post: it allows 3 an hour, and the tasks need 11. "
                 "docs/webarena.md shows how to lift that limit."
             )
+        for site in self.sites:
+            await front_page(self.deployment, site)
         return score

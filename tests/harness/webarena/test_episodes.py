@@ -99,6 +99,17 @@ async def test_the_posting_limit_is_the_sites_fault_unless_the_task_is_done(
                 await episode.score(None)
 
 
+async def test_a_wrong_answer_is_the_agents_only_while_its_site_works(opened, sites, browser):
+    env, (task,) = await opened(44)
+
+    async with env.episode(task, browser) as episode:
+        assert (await episode.score(Answer("no"))).value == 0
+        sites["gitlab"].failures_left = math.inf
+        assert (await episode.score(Answer("yes"))).value == 1
+        with pytest.raises(SiteError, match="502"):
+            await episode.score(Answer("no"))
+
+
 async def test_a_start_outlasts_a_passing_failure(opened, sites, browser):
     sites["gitlab"].failures_left = 1
     env, (task,) = await opened(44)

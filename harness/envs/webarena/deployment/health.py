@@ -27,8 +27,8 @@ ROUTERS = ("car", "bike", "foot")
 
 async def check_site(deployment: Deployment, site: str) -> str:
     url = deployment.urls[site]
-    front_page = await _front_page(deployment, site)
-    if site == "gitlab" and (own := re.search(r'gon\.gitlab_url="([^"]+)"', front_page)):
+    html = await front_page(deployment, site)
+    if site == "gitlab" and (own := re.search(r'gon\.gitlab_url="([^"]+)"', html)):
         _require_same_site(site, url, own[1].replace("\\", ""), "links")
     if site == "shopping":
         await _check_catalogue(deployment)
@@ -43,7 +43,7 @@ async def logins_coexist(deployment: Deployment, site: str) -> bool:
         return await LOGINS[site].is_signed_in(session, deployment.urls[site])
 
 
-async def _front_page(deployment: Deployment, site: str) -> str:
+async def front_page(deployment: Deployment, site: str) -> str:
     """Redirects are followed by hand, so that the extra headers go to no other site."""
     url = deployment.urls[site]
     # Like the browser, it uses no proxy.
