@@ -1,9 +1,10 @@
 """Fitting a page's lines into a token budget, and saying what was left out."""
 
 import re
+from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby
+from itertools import groupby, islice
 
 from agent.actions.types import SCREEN_HEIGHT, Scroll
 from agent.page.lines import Line
@@ -13,22 +14,21 @@ from agent.page.wording import quote
 
 NEXT_PART = Scroll(0, 0)
 
+_MOST_CONTEXT = 8
+_MOST_SKIPPED = 8
+"""A part is full once this many pieces in its turn have not fitted."""
 _BREAKS = (re.compile(r".*(?:[;.] |', | \| )"), re.compile(r".*[^\]] (?!['\"])"))
 """Where a long line is best cut: between cells, options or sentences, or else between words."""
 
 
 def excerpt(lines: Sequence[Line], budget: int, goal: str, part: int) -> str:
     """Part 0 has the lines that matter most. Later parts have the rest, and then start over."""
-    pieces = _Pieces.cut(lines, min(max(budget // 6, 8), 200))
+    pieces = _Pieces.cut(lines, min(max(budget // 4, 8), 200))
     total = len(lines)
     heading_room = budget // 25
     room = budget - heading_room - count_tokens(_advice(total, total, total, above=True, below=True))
-    parts = pieces.parts(by_priority(pieces.lines, pieces.costs, goal), room)
-    shown = []
-    for kept in parts:
-        shown.append(kept)
-        if len(shown) > part:
-            break
+    parts = pieces.parts(by_priority(pieces.lines, pieces.starts, pieces.costs, goal), room)
+    shown = list(islice(parts, part + 1))
     if not shown:
         return ""
     number = part % len(shown)
@@ -69,25 +69,31 @@ class _Pieces:
         """Sets of pieces, each within `room`, that between them hold every piece."""
         gap = count_tokens(_gap(len(self.lines)))
         context = self._context()
+        waiting = deque(order)
         seen: set[int] = set()
-        kept: set[int] = set()
-        spent = gap
-        for index in order:
-            if index in seen:
-                continue
-            wanted = [index]
-            while (above := context[wanted[-1]]) is not None and len(wanted) < 8:
-                wanted.append(above)
-            if kept and spent + self._price(wanted, kept, gap) > room:
+        while waiting:
+            kept: set[int] = set()
+            too_big: list[int] = []
+            spent = gap
+            while waiting and len(too_big) < _MOST_SKIPPED:
+                wanted = [waiting.popleft()]
+                if wanted[0] in seen:
+                    continue
+                while (above := context[wanted[-1]]) is not None and len(wanted) < _MOST_CONTEXT:
+                    wanted.append(above)
+                # A part's first piece is shown even if its context will not fit, so that reading gets on.
+                while not kept and len(wanted) > 1 and spent + self._price(wanted, kept, gap) > room:
+                    wanted.pop()
+                price = self._price(wanted, kept, gap)
+                if kept and spent + price > room:
+                    too_big.append(wanted[0])
+                else:
+                    spent += price
+                    kept.update(wanted)
+                    seen.update(wanted)
+            waiting.extendleft(reversed(too_big))
+            if kept:
                 yield kept
-                kept, spent = set(), gap
-            while not kept and len(wanted) > 1 and spent + self._price(wanted, kept, gap) > room:
-                wanted.pop()
-            spent += self._price(wanted, kept, gap)
-            kept.update(wanted)
-            seen.update(wanted)
-        if kept:
-            yield kept
 
     def _price(self, wanted: Sequence[int], kept: set[int], gap: int) -> int:
         """The tokens that these pieces add, counting the gaps that they open or close."""
@@ -182,4 +188,5 @@ def _gap(count: int) -> str:
 def _advice(left_out: int, total: int, part: int, above: bool, below: bool) -> str:
     moves = [str(Scroll(0, way * SCREEN_HEIGHT)) for way, wanted in ((-1, above), (1, below)) if wanted]
     moving = f"; {' or '.join(moves)} moves the view" if moves else ""
-    return f"… Part {part}: {left_out} of {total} lines left out. {NEXT_PART} shows the next part{moving}."
+    missing = f"{left_out} of {total} lines cut or left out"
+    return f"… Part {part}: {missing}. {NEXT_PART} shows the next part{moving}."

@@ -1,4 +1,4 @@
-"""Token counts without a tokenizer: each UTF-8 byte has a weight, fitted to real tokenizers."""
+"""Token counts without a tokenizer: each UTF-8 byte has a weight, checked against real tokenizers."""
 
 import string
 from bisect import bisect_right

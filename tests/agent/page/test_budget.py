@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from agent.page import Node, Tab, count_tokens, render
 from agent.page.tokens import clip
-from tests.agent.page.trees import NAMES, orders, page_of, pages, text
+from tests.agent.page.trees import NAMES, orders, page_of, pages, row, text
 
 
 def parts(page, budget, goal=""):
@@ -48,6 +48,13 @@ def test_goals_match_across_case_endings_padding_and_scripts(goal, wanted):
     assert wanted in render(page, 300, goal)
 
 
+def test_a_wide_row_is_kept_to_its_end_in_a_small_budget():
+    rows = [row(f"Order {n}", *["2024-01-05"] * 8, f"status{n}") for n in range(100)]
+    assert "status57" in render(
+        page_of(Node("table", children=[row("Head"), *rows])), 300, "Is order 57 late?"
+    )
+
+
 def test_the_focus_dialogs_alerts_and_the_end_are_kept():
     page = page_of(
         orders(500),
@@ -75,7 +82,7 @@ def test_what_was_left_out_is_counted_in_place_and_in_all():
     gaps = [int(count) for count in re.findall(r"^… (\d+) lines?$", written, re.MULTILINE)]
     assert len(gaps) > 1
     assert sum(gaps) + written.count("\n | ") == 501
-    assert f"{sum(gaps)} of 502 lines left out" in written
+    assert f"{sum(gaps)} of 502 lines cut or left out" in written
 
 
 def test_headings_that_were_left_out_are_named():

@@ -23,7 +23,9 @@ def test_the_header_lists_tabs_only_when_there_are_several():
 
 
 def test_an_element_has_its_id_role_name_value_and_states():
-    field = Node("textbox", "E-mail", id="7", value="a\nb", states=["required", "invalid: Add an @"])
+    field = Node(
+        "textbox", "E-mail", id="7", value="a\nb", states=["editable", "required", "invalid: Add an @"]
+    )
     assert describe(field) == "textbox 'E-mail'"
     assert body(field) == [r"[7] textbox 'E-mail' value='a\nb' required invalid: 'Add an @'"]
 
