@@ -30,7 +30,6 @@ Give one to `fill` exactly as written, and the browser types the real value.
 """)
 
 HAS_SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:/", re.IGNORECASE)
-LOCAL_HOST = re.compile(r"[^.]+|[\d.]+|.+\.(localhost|local)")
 
 
 @dataclass(frozen=True)
@@ -50,16 +49,16 @@ class Visit:
 @dataclass
 class Site:
     url: str
-    """Where to start. Without a scheme it is https, or http for a local name, an IP address or a port."""
+    """Where to start. Without a scheme it is https, or http for a local host or one with a port."""
     goal: str
     mode: Mode = "shadow"
-    allow: Sequence[str] | str = ()
+    allow: tuple[str, ...] | str = ()
     """Where controlled mode may write: a path or URL, with or without a method before it."""
     quota: NonNegativeInt = 5
     """How many writes controlled mode may send in one episode."""
     rate: PositiveFloat = DEFAULT_RATE
     """Pages and API calls a second to any one origin."""
-    secrets: Sequence[str] | str = ()
+    secrets: tuple[str, ...] | str = ()
     """Environment variables that the model may type unseen: NAME on the site, or NAME@URL elsewhere."""
     storage_state: Path | None = None
     """A Playwright storage state file, to start logged in."""
@@ -80,6 +79,7 @@ class Site:
             endpoints=[_endpoint(text, self.start_url) for text in _listed(self.allow)],
             quota=self.quota,
             rate=self.rate,
+            hosted=False,
             har=self.har and self.har.expanduser(),
             record=self.record and _writable(self.record.expanduser()),
             secrets=[_secret(text, self.start_url) for text in _listed(self.secrets)],
@@ -131,8 +131,8 @@ def _full_url(typed: str, setting: str) -> str:
     url = typed.strip()
     if not HAS_SCHEME.match(url):
         secure = Address.of(f"https://{url}")
-        is_local = LOCAL_HOST.fullmatch(secure.host) or secure.port != 443
-        url = "" if url.startswith("/") else f"{'http' if is_local else 'https'}://{url}"
+        scheme = "http" if secure.is_local or secure.port != 443 else "https"
+        url = "" if url.startswith("/") else f"{scheme}://{url}"
     address = Address.of(url)
     if not (address.is_web or address.scheme == "file"):
         # The text itself is left out, since it may hold a password.

@@ -96,10 +96,19 @@ class Guard:
 
     async def _release(self, event: Mapping[str, Any]) -> None:
         request = HeldRequest(event)
-        gate = self._gates.get(await self._frames.context_id(event.get("frameId", "")) or "")
-        command, parameters = await gate.answer(request) if gate else request.fail()
+        frame_id = event.get("frameId", "")
+        gate = self._gates.get(await self._frames.context_id(frame_id) or "")
+        answer = await gate.answer(request) if gate else request.fail()
         with suppress(Error):  # The page has dropped the request, or is gone.
-            await self._devtools.send(command, {"requestId": event["requestId"], **parameters})
+            await self._devtools.send(answer.command, {"requestId": event["requestId"], **answer.parameters})
+            if request.is_navigation and answer == request.fail():
+                await self._close_if_unused(frame_id)
+
+    async def _close_if_unused(self, target_id: str) -> None:
+        """A popup whose first page is refused would stay open for good, unknown to Playwright."""
+        target = (await self._devtools.send("Target.getTargetInfo", {"targetId": target_id}))["targetInfo"]
+        if target["type"] == "page" and not target["url"]:
+            await self._devtools.send("Target.closeTarget", {"targetId": target_id})
 
 
 async def _close(context: BrowserContext) -> None:

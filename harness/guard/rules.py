@@ -42,8 +42,10 @@ class Rules(Settings):
     """Where writes may go in controlled mode."""
     quota: int = Field(default=0, ge=0)
     """How many such writes one episode may send."""
-    rate: float = Field(default=DEFAULT_RATE, gt=0, allow_inf_nan=False)
-    """Pages and API calls a second to any one origin, except a sandbox's own."""
+    rate: float = Field(default=DEFAULT_RATE, gt=0)
+    """Pages and API calls a second to any one origin that we do not host."""
+    hosted: bool = True
+    """Whether a sandbox's sites are ours, and so free of the rate limit."""
     har: Path | None = None
     """The recording that replay mode serves."""
     record: Path | None = None
@@ -75,8 +77,7 @@ class Rules(Settings):
             return address.site.startswith(folders) and ".." not in unquote(address.path).split("/")
         return address.site in self.origins
 
-    def hosts(self, address: Address) -> bool:
-        """Whether the site is the environment's to use freely."""
+    def in_sandbox(self, address: Address) -> bool:
         return self.mode == "sandbox" and self.owns(address)
 
     def navigation_refusal(self, address: Address) -> str | None:

@@ -1,5 +1,6 @@
 """URLs, read by the same standard as Chromium reads them."""
 
+from ipaddress import ip_address
 from typing import NamedTuple
 
 from pydantic import AnyUrl, ValidationError
@@ -27,6 +28,14 @@ class Address(NamedTuple):
     @property
     def is_web(self) -> bool:
         return self.scheme in DEFAULT_PORTS
+
+    @property
+    def is_local(self) -> bool:
+        """Whether the host is on this machine or its own network, going by its name alone."""
+        try:
+            return not ip_address(self.host.strip("[]")).is_global
+        except ValueError:
+            return "." not in self.host or self.host.endswith((".localhost", ".local"))
 
     @property
     def origin(self) -> str:

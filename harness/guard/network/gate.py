@@ -66,7 +66,7 @@ class Gate:
         return self.rules.navigation_refusal(request.address) if request.is_navigation else None
 
     def _turn(self, request: HeldRequest) -> float | None:
-        if request.is_asset or self.rules.hosts(request.address):
+        if request.is_asset or (self.rules.hosted and self.rules.in_sandbox(request.address)):
             return 0
         patience = math.inf if request.is_navigation else LONGEST_WAIT
         return self._limiter.reserve(request.address.origin, self.rules.rate, patience)

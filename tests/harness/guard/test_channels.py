@@ -147,6 +147,14 @@ async def test_contexts_that_share_chromium_keep_their_own_rules_and_events(own,
     assert [event.url for event in controlled.of("write")] == [f"{own.url}/writes/controlled/2"]
 
 
+async def test_a_route_that_an_environment_adds_does_not_lift_the_guard(own, visit):
+    async with visit(own.url, mode="shadow") as (guarded, page):
+        await guarded.context.route("**/*", lambda route: route.fallback())
+        with pytest.raises(Error, match="Failed to fetch"):
+            await page.evaluate("fetch('/writes/routed', {method: 'POST'})")
+    assert own.paths("/writes") == []
+
+
 async def test_a_context_that_was_opened_around_the_guard_reaches_nothing(own, visit):
     async with visit(own.url) as (guarded, _), await guarded.context.browser.new_context() as stray:
         with pytest.raises(Error, match="ERR_ABORTED"):

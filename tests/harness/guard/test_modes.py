@@ -39,6 +39,21 @@ async def test_a_redirect_cannot_take_the_tab_out_of_the_sandbox(own, other, vis
     assert other.arrivals == []
 
 
+@pytest.mark.parametrize("opener", ["<a target=_blank href={}>", "<a onclick=\"window.open('{}')\">"])
+async def test_a_refused_popup_is_closed(own, other, visit, opener):
+    async with visit(f"{own.url}/?{urlencode({'html': opener.format(other.url) + 'Go'})}") as (guarded, page):
+        devtools = await guarded.context.browser.new_browser_cdp_session()
+        await devtools.send("Target.setDiscoverTargets", {"discover": True, "filter": [{"type": "page"}]})
+        closed = asyncio.Event()
+        devtools.on("Target.targetDestroyed", lambda _: closed.set())
+        await page.click("a")
+        await asyncio.wait_for(closed.wait(), 30)
+        await devtools.detach()
+        assert not page.is_closed()
+        assert [event.kind for event in guarded.drain()] == ["navigation"]
+    assert other.arrivals == []
+
+
 async def test_speculation_rules_open_no_way_out(own, start_site, visit):
     neighbour = await start_site()
     rules = {
@@ -137,11 +152,11 @@ async def test_the_rate_limit_is_shared_by_episodes_and_spares_a_sandbox(own, ot
     assert len(own.paths("/hosted")) == 40
 
 
-async def test_a_page_far_over_the_rate_limit_is_refused(own, other, visit):
-    async with visit(own.url, rate=0.001) as (guarded, page):
-        assert [await page.evaluate(SEND, [other.url, "GET"]) for _ in range(2)] == [200, "failed"]
+async def test_a_page_far_over_the_rate_limit_is_refused(own, visit):
+    async with visit(own.url, rate=0.001, hosted=False) as (guarded, page):
+        assert await page.evaluate(SEND, ["/api", "GET"]) == "failed"
         assert [event.kind for event in guarded.drain()] == ["read"]
-    assert len(other.arrivals) == 1
+    assert own.paths("/api") == []
 
 
 def test_turns_are_evenly_spaced_after_one_seconds_worth(monkeypatch):

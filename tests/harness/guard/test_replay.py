@@ -8,7 +8,7 @@ import pytest
 from aiohttp import web
 from playwright.async_api import Error
 
-from agent.errors import SetupError
+from agent.errors import SetupError, SiteError
 from harness.guard import Rules, Secret
 
 PASSWORD = "pass w0rd&"
@@ -83,6 +83,16 @@ async def test_replay_serves_the_recording_and_nothing_else(recorded, own, other
         await page.evaluate("new Promise(done => new WebSocket('/socket').onerror = done)")
         assert [event.kind for event in guarded.drain()] == ["write", "navigation", "read", "websocket"]
     assert own.arrivals + other.arrivals == []
+
+
+async def test_a_start_page_that_was_not_recorded_says_so(own, browser, tmp_path):
+    har = tmp_path / "empty.har"
+    har.write_text('{"log": {"entries": []}}', encoding="utf-8-sig")
+    async with browser.session(Rules(mode="replay", har=har)) as session:
+        with pytest.raises(SiteError, match="not in the recording"):
+            await session.open(own.url)
+        assert not session.page.is_closed()
+    assert own.arrivals == []
 
 
 @pytest.mark.parametrize("content", [None, "", "[]", '{"log": {"entries": [{}]}}'])
