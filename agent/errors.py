@@ -29,6 +29,10 @@ class TransientModelError(ModelError):
         self.retry_after = retry_after
 
 
+class RateLimitError(TransientModelError):
+    """Slows a run down, and fails no episode."""
+
+
 class ContextOverflowError(ModelError):
     """The prompt does not fit the model, so a shorter page may."""
 

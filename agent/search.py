@@ -38,12 +38,14 @@ class Agent:
     world_model: WorldModel | None = None
     ranker: Ranker | None = None
     shuffle_predictions: bool = False
+    gate: float = 1.0
+    """Ranking is skipped once this share of the samples agree."""
 
     async def decide(self, situation: Situation) -> Decision:
         with phase("policy"):
             proposal = await self.policy.propose(situation)
         candidates = proposal.candidates
-        if len(candidates) < 2 or self.ranker is None:
+        if len(candidates) < 2 or self.ranker is None or proposal.agreement >= self.gate:
             return Decision(candidates, proposal.rejections)
 
         if self.world_model:

@@ -24,6 +24,8 @@ class Task:
     """Shown beside the id in reports."""
     flags: tuple[str, ...] = ()
     """Known faults of the task, for the report."""
+    digest: str = ""
+    """Changes when the task is edited, so that a run is not resumed on other tasks with the same ids."""
 
 
 class Episode(Protocol):

@@ -31,3 +31,22 @@ async def serve():
     yield start
     for runner in runners:
         await runner.cleanup()
+
+
+@pytest.fixture
+async def scripted(serve):
+    """`await scripted(script)` gives a `Model` and the `ModelServer` behind it."""
+    from agent.models.providers import ModelSettings, connect
+    from tests.support.model_server import ModelServer
+
+    models = []
+
+    async def start(script, server_options=None, **settings):
+        server = ModelServer(script, **server_options or {})
+        defaults = {"provider": "openai", "name": "scripted", "base_url": f"{await serve(server.routes)}/v1"}
+        models.append(connect(ModelSettings(**defaults | settings), "policy"))
+        return models[-1], server
+
+    yield start
+    for model in models:
+        await model.close()

@@ -6,9 +6,9 @@ from agent.actions.calls import build_action
 from agent.actions.types import Action, Fill
 from agent.errors import ActionError
 
-# Free text may hold brackets of its own, so it runs to the last one before the action's frame or line ends.
+# Free text may hold brackets of its own, so it runs to the one that ends its frame, or else its line.
 _LINE = r"(?:(?!```|</action>)[^\n])*"
-_TEXT = rf"(?:{_LINE}\n)*?{_LINE}"
+_TEXT = rf"(?:{_LINE}\n)*{_LINE}(?=\]\s*(?:```|</action>))|(?:{_LINE}\n)*?{_LINE}"
 _ONE_ARGUMENT = re.compile(r"\[(?:direction=)?([^\]\n]*)\]")
 _FREE_TEXT = re.compile(rf"\[({_TEXT})\]")
 _ID_AND_TEXT = re.compile(rf"\[([^\]\n]*)\]\s*\[({_TEXT})\]")

@@ -133,6 +133,8 @@ def _normalised(kind: type[Action], arguments: dict[str, Any]) -> dict[str, Any]
         arguments["bid"] = bid.strip("[] ")
     if kind is types.Press:
         arguments.setdefault("bid", None)
+    for name in arguments.keys() & {"delta_x", "delta_y", "wait_ms"}:
+        arguments[name] = str(arguments[name]).partition(".")[0]
     for name in ("options", "modifiers"):
         if isinstance(arguments.get(name), str):
             arguments[name] = [arguments[name]]

@@ -1,37 +1,40 @@
-"""The one model client: retries, fan-out and accounting around any backend."""
+"""The one model client: fan-out, retries, the reply cache and accounting around any backend."""
 
 import asyncio
 from collections.abc import Callable
 from dataclasses import replace
 from time import perf_counter
 
-from tenacity import (
-    AsyncRetrying,
-    RetryCallState,
-    retry_if_exception_type,
-    stop_after_attempt,
-    wait_random_exponential,
-)
-
 from agent.concurrency import all_of
-from agent.errors import ModelError, SetupError, TransientModelError
+from agent.errors import ModelError, SetupError
+from agent.models.cache import CachedReply, ReplyCache
 from agent.models.messages import Backend, Completion, Message, Request
 from agent.models.prices import priced
+from agent.models.retries import Retrier
 from agent.models.settings import ModelSettings
 from agent.records import Span, Usage
 from agent.records.accounts import report
 
-_BACKOFF = wait_random_exponential(multiplier=0.5, max=30)
 _PROBE = Request([Message("user", "Say OK.")], max_tokens=16)
+# About 1,024 tokens, below which providers cache nothing.
+_CACHEABLE_CHARACTERS = 4000
 
 
 class Model:
-    def __init__(self, open_backend: Callable[[], Backend], settings: ModelSettings, role: str) -> None:
+    def __init__(
+        self,
+        open_backend: Callable[[], Backend],
+        settings: ModelSettings,
+        role: str,
+        cache: ReplyCache | None = None,
+    ) -> None:
         self.settings = settings
         self.role = role
         self._open_backend = open_backend
         self._opened: Backend | None = None
+        self._cache = cache
         self._name = settings.name
+        self._retrier = Retrier(role, settings.attempts)
         self._slots = asyncio.Semaphore(settings.max_requests)
         self._choices_per_request: int | None = None
 
@@ -44,7 +47,7 @@ class Model:
     async def check(self) -> str:
         """Get the model ready and give its name. Raises `SetupError` if it cannot be used."""
         try:
-            self._name = await self._backend.check() or (await self._retrying(_PROBE)).model
+            self._name = await self._backend.check() or (await self._request(_PROBE, [])).model
         except ModelError as error:
             raise SetupError(f"The {self.role} model does not answer: {error}") from None
         return self._name
@@ -56,53 +59,60 @@ class Model:
     async def complete(self, request: Request) -> Completion:
         """Exactly `request.n` texts: from one request where the server allows, else from several at once."""
         request = replace(request, max_tokens=self.settings.max_tokens or request.max_tokens)
+        asked = (self._name, self.settings.adapter, self.settings.extra_body, request)
+        if self._cache and (stored := self._cache.get(asked)):
+            first, *others = (
+                call.model_copy(update={"role": self.role, "cached": True}) for call in stored.calls
+            )
+            report(_with_text(first, request, stored.completion))
+            for call in others:
+                report(call)
+            return stored.completion
+        calls: list[Span] = []
+        completion = await self._fan_out(request, calls)
+        if self._cache:
+            self._cache.put(asked, CachedReply(completion=completion, calls=calls))
+        return completion
+
+    async def _fan_out(self, request: Request, calls: list[Span]) -> Completion:
         parts: list[Completion] = []
+        # Requests that arrive together each pay for the whole prompt, so one goes ahead to fill the cache.
+        scout = any(message.shared >= _CACHEABLE_CHARACTERS for message in request.messages)
         while (done := sum(len(part.texts) for part in parts)) < request.n:
             size = self._choices_per_request or request.n
-            parts += await all_of(
-                self._retrying(_slice(request, start, size)) for start in range(done, request.n, size)
-            )
+            starts = [0] if scout and not parts else range(done, request.n, size)
+            parts += await all_of(self._request(_slice(request, start, size), calls) for start in starts)
         texts = [text for part in parts for text in part.texts]
         return replace(parts[0], texts=texts[: request.n], usage=Usage.total(part.usage for part in parts))
 
-    async def _retrying(self, request: Request) -> Completion:
-        retrying = AsyncRetrying(
-            retry=retry_if_exception_type(TransientModelError),
-            stop=stop_after_attempt(self.settings.attempts),
-            wait=_wait,
-            reraise=True,
-        )
-        completion: Completion = await retrying(self._attempt, request)
+    async def _request(self, request: Request, calls: list[Span]) -> Completion:
+        completion = await self._retrier.run(lambda: self._attempt(request, calls))
         if len(completion.texts) < request.n:
             self._choices_per_request = len(completion.texts)
         return completion
 
-    async def _attempt(self, request: Request) -> Completion:
+    async def _attempt(self, request: Request, calls: list[Span]) -> Completion:
         async with self._slots:
             started = perf_counter()
             try:
                 completion = await self._backend.complete(request)
             except (ModelError, asyncio.CancelledError) as error:
-                self._report(self._name, started, error=str(error) or "cancelled")
+                seconds, reason = perf_counter() - started, str(error) or "cancelled"
+                report(Span(kind="call", role=self.role, name=self._name, seconds=seconds, error=reason))
                 raise
-        usage = priced(completion, self.settings)
-        self._report(completion.model, started, usage=usage)
+        seconds, usage = perf_counter() - started, priced(completion, self.settings)
+        call = Span(kind="call", role=self.role, name=completion.model, seconds=seconds, usage=usage)
+        calls.append(call)
+        report(_with_text(call, request, completion))
         return replace(completion, usage=usage)
 
-    def _report(
-        self, name: str, started: float, usage: Usage | None = None, error: str | None = None
-    ) -> None:
-        seconds = perf_counter() - started
-        report(Span(kind="call", role=self.role, name=name, seconds=seconds, usage=usage, error=error))
+
+def _with_text(call: Span, request: Request, completion: Completion) -> Span:
+    prompt = "\n\n".join(f"[{message.role}]\n{message.content}" for message in request.messages)
+    return call.model_copy(update={"prompt": prompt, "replies": completion.texts})
 
 
 def _slice(request: Request, start: int, size: int) -> Request:
     # With one seed, every request would return the same samples.
     seed = None if request.seed is None else request.seed + start
     return replace(request, n=min(size, request.n - start), seed=seed)
-
-
-def _wait(state: RetryCallState) -> float:
-    error = state.outcome.exception() if state.outcome else None
-    asked = error.retry_after if isinstance(error, TransientModelError) else 0
-    return asked + _BACKOFF(state)

@@ -18,6 +18,8 @@ class LiteLLMBackend(ServedBackend):
             raise SetupError(f"{settings.name} needs a key: set {settings.api_key_env}.")
         super().__init__(settings, key, settings.api_key_env or "the provider's key variable")
         self._litellm = _import_litellm()
+        if "claude" in settings.name or "anthropic" in settings.name:
+            self._cache_marker = {"cache_control": {"type": "ephemeral"}}
 
     async def check(self) -> None:
         """Providers have no common way to check a key, so that is left to a probe."""

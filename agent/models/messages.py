@@ -11,6 +11,8 @@ from agent.records import Usage
 class Message:
     role: Literal["system", "user", "assistant"]
     content: str
+    shared: int = 0
+    """How many of its opening characters other requests will repeat: where a cache marker belongs."""
 
 
 @dataclass(frozen=True)

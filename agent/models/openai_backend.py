@@ -2,8 +2,10 @@
 
 import asyncio
 import os
+import re
 from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import replace
+from hashlib import sha256
 from typing import Any
 
 import openai
@@ -14,6 +16,7 @@ from agent.models.served import ServedBackend, read_completion
 from agent.models.settings import ModelSettings
 
 _CHECK_SECONDS = 15
+_CACHES_AT_BREAKPOINTS = re.compile(r"gpt-(5\.([6-9]|\d\d)|[6-9])")
 
 
 class OpenAIBackend(ServedBackend):
@@ -37,6 +40,9 @@ class OpenAIBackend(ServedBackend):
         )
         # Qwen3 thinks by default, which spends a short reply on the thinking block.
         self._extra: dict[str, Any] = {"chat_template_kwargs": {"enable_thinking": False}} if vllm else {}
+        if _CACHES_AT_BREAKPOINTS.match(settings.name):
+            self._cache_marker = {"prompt_cache_breakpoint": {"mode": "explicit"}}
+            self._extra["prompt_cache_options"] = {"mode": "explicit"}
         self._llama_slots: AbstractAsyncContextManager[None] | None = None
 
     async def check(self) -> str | None:
@@ -64,9 +70,18 @@ class OpenAIBackend(ServedBackend):
 
     async def complete(self, request: Request) -> Completion:
         if self._llama_slots:
+            # Asked for several choices, llama-server counts the tokens of the first alone.
             request = replace(request, n=1)
         async with self._llama_slots or nullcontext():
             return await super().complete(request)
+
+    def _parameters(self, request: Request) -> dict[str, Any]:
+        parameters = super()._parameters(request)
+        shared = "".join(message.content[: message.shared] for message in request.messages)
+        if shared and self._client.base_url.host == "api.openai.com":
+            # Sends one step's requests to the machine that holds its page.
+            parameters["prompt_cache_key"] = sha256(shared.encode(errors="replace")).hexdigest()
+        return parameters
 
     async def _send(self, parameters: dict[str, Any]) -> Completion:
         body = parameters | self._extra | self.settings.extra_body

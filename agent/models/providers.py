@@ -1,6 +1,9 @@
 """From a role's settings to a model. Each provider's libraries are imported only when it is used."""
 
+from pathlib import Path
+
 from agent.errors import SetupError
+from agent.models.cache import ReplyCache
 from agent.models.client import Model
 from agent.models.messages import Backend
 from agent.models.settings import ModelSettings
@@ -8,8 +11,8 @@ from agent.models.settings import ModelSettings
 __all__ = ["ModelSettings", "connect"]
 
 
-def connect(settings: ModelSettings, role: str) -> Model:
-    return Model(lambda: _backend(settings, role), settings, role)
+def connect(settings: ModelSettings, role: str, cache: Path | None = None) -> Model:
+    return Model(lambda: _backend(settings, role), settings, role, ReplyCache(cache) if cache else None)
 
 
 def _backend(settings: ModelSettings, role: str) -> Backend:

@@ -11,8 +11,8 @@ from typing import Any
 
 import openai
 
-from agent.errors import ContextOverflowError, ModelError, SetupError, TransientModelError
-from agent.models.messages import Completion, Request
+from agent.errors import ContextOverflowError, ModelError, RateLimitError, SetupError, TransientModelError
+from agent.models.messages import Completion, Message, Request
 from agent.models.settings import ModelSettings
 from agent.records import Usage
 
@@ -41,6 +41,8 @@ class ServedBackend(ABC):
         self._key = key
         self._key_variable = key_variable
         self._refused: set[str] = set()
+        self._cache_marker: dict[str, Any] = {}
+        """For a provider that caches a prefix only where it is told to."""
 
     @abstractmethod
     async def _send(self, parameters: dict[str, Any]) -> Completion:
@@ -66,7 +68,9 @@ class ServedBackend(ABC):
     def _parameters(self, request: Request) -> dict[str, Any]:
         parameters: dict[str, Any] = {
             "model": self.settings.name,
-            "messages": [{"role": message.role, "content": message.content} for message in request.messages],
+            "messages": [
+                {"role": message.role, "content": self._content(message)} for message in request.messages
+            ],
             "max_completion_tokens": request.max_tokens,
             "temperature": request.temperature,
         }
@@ -83,6 +87,12 @@ class ServedBackend(ABC):
             parameters["max_tokens"] = request.max_tokens
         return {name: value for name, value in parameters.items() if name not in self._refused}
 
+    def _content(self, message: Message) -> str | list[dict[str, Any]]:
+        if not (self._cache_marker and message.shared):
+            return message.content
+        shared, own = message.content[: message.shared], message.content[message.shared :]
+        return [{"type": "text", "text": shared, **self._cache_marker}, {"type": "text", "text": own}]
+
     def _translated(self, error: openai.APIError) -> Exception:
         status = getattr(error, "status_code", None)
         # Servers echo keys, whole or in part.
@@ -98,12 +108,15 @@ class ServedBackend(ABC):
             return SetupError(
                 f"The server has no model {name}. Check the role's name and base_url. ({detail})"
             )
-        if status == 413 or (status != 429 and _OVERFLOW.search(detail)):
+        # OpenAI calls it a rate limit when one request is larger than a whole minute's allowance.
+        if status == 413 or ("Request too large" in detail if status == 429 else _OVERFLOW.search(detail)):
             return ContextOverflowError(f"{name}: {detail}")
         if status is None or status in (408, 409, 429) or status >= 500:
             response = getattr(error, "response", None)
             headers = getattr(error, "litellm_response_headers", None) or getattr(response, "headers", {})
-            return TransientModelError(f"{name}: {detail}", retry_after(headers))
+            return (RateLimitError if status == 429 else TransientModelError)(
+                f"{name}: {detail}", retry_after(headers)
+            )
         return ModelError(f"{name}: {detail}")
 
 

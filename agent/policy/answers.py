@@ -8,13 +8,16 @@ from rapidfuzz.fuzz import token_set_ratio
 _FILLER = frozenset(
     """
     a an the is are was were be been being am has have had do does did it its it's this that these those
-    there i i've we you your my our of for in on at as by with and so now here which also just currently successfully
-    answer result value final requested according based shown shows listed page found find see can task please
+    there i i've we you your my our of for in on at as by with and so now here which also just currently
+    successfully answer result value final requested according based shown shows listed page found find see
+    can task please
     """.split()  # noqa: SIM905
 )
 _NEGATIONS = frozenset({"no", "not", "never", "none", "cannot", "without", "false"})
 _TOKEN = re.compile(r"(?<![\w])-?\d+(?:,\d{3})*(?:\.\d+)?(?![\w.:/-]*\w)|\w+(?:['’.@:/-]+\w+)*[+#]*|[%€£¥<>]")
 _NUMBER = re.compile(r"-?[1-9][\d,]*(\.\d+)?|-?0\.\d+")
+# In "Priced at $12" the capital marks no name.
+_VERB_OPENING = re.compile(r"[A-Z][a-z]+(ed|ing|ly|s) (at|for|on|in|to|from|about|the|a|\W?\d)")
 _ALIKE = 60
 
 
@@ -45,6 +48,8 @@ class Gist:
 def gist(answer: str, goal: str) -> Gist:
     tokens = _meaningful(answer) or [(answer.strip().casefold(), True)]
     asked = {word for word, _ in _meaningful(goal)} - _NEGATIONS
+    if any(word[:1].isdigit() for word, _ in tokens[1:]) and _VERB_OPENING.match(answer):
+        tokens[0] = (tokens[0][0], False)
     return Gist(
         words=tuple(word for word, _ in tokens),
         new=tuple(word for word, _ in tokens if word not in asked),

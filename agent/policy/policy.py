@@ -58,6 +58,8 @@ class Proposal:
     candidates: Sequence[Candidate]
     """The most voted first. Empty if no reply was usable."""
     rejections: Sequence[Rejection]
+    agreement: float
+    """The leading candidate's share of the usable replies."""
 
 
 @dataclass(frozen=True)
@@ -82,7 +84,8 @@ class Policy:
                 Message("assistant", rejections[-1].reply[-1000:].strip() or "(empty)"),
                 Message("user", _CORRECTION.render(reason=rejections[-1].reason)),
             ]
-        return Proposal(tally(replies, situation, self.settings.candidates), rejections)
+        candidates = tally(replies, situation, self.settings.candidates)
+        return Proposal(candidates, rejections, candidates[0].votes / len(replies) if replies else 0)
 
     def _request(self, situation: Situation, corrections: Sequence[Message], budget: int) -> Request:
         brief = self.model.settings.brief
@@ -90,7 +93,9 @@ class Policy:
             messages = brief_prompt(situation, budget)
         else:
             notes = [" ".join(turn.reasoning.split()) for turn in situation.history if turn.reasoning]
-            messages = full_prompt(situation, budget, _JOB.render(notes=notes[-_REMEMBERED_STEPS:]))
+            job = _JOB.render(notes=notes[-_REMEMBERED_STEPS:])
+            # After a lone reply nothing reads this page again, and some providers charge to cache it.
+            messages = full_prompt(situation, budget, job, reused=self.settings.samples > 1)
         return Request(
             [*messages, *corrections],
             max_tokens=128 if brief else 1024,

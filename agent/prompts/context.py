@@ -43,14 +43,17 @@ _SITUATION = template("""
 """)
 
 
-def full_prompt(situation: Situation, budget: int, job: str) -> list[Message]:
+def full_prompt(situation: Situation, budget: int, job: str, reused: bool = True) -> list[Message]:
     """Goal, history and page, and only then the role's own `job`."""
     shared = _SITUATION.render(
         goal=situation.goal,
         history=history_text(situation.history, budget // 2),
         page=situation.page_text(budget),
     )
-    return [Message("system", _SYSTEM), Message("user", f"{shared}\n\n# Your job\n{job}")]
+    return [
+        Message("system", _SYSTEM),
+        Message("user", f"{shared}\n\n# Your job\n{job}", shared=len(shared) * reused),
+    ]
 
 
 def history_text(history: Sequence[Turn], budget: int) -> str:

@@ -3,7 +3,9 @@
 from collections.abc import Iterable, Sequence
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict, JsonValue
+from pydantic import BaseModel, ConfigDict, Field, JsonValue
+
+FORMAT_VERSION = 1
 
 
 class Record(BaseModel):
@@ -30,9 +32,9 @@ class Usage(Record):
 
 
 class Span(Record):
-    """One model call, one phase of an episode, or a fault that the episode outlived."""
+    """One model call, one phase of an episode, a wait before a retry, or a failed prediction."""
 
-    kind: Literal["call", "phase", "fault"]
+    kind: Literal["call", "phase", "wait", "fault"]
     role: str
     """policy, world_model, ranker, grader or browser; for phases also start and score."""
     name: str
@@ -40,7 +42,15 @@ class Span(Record):
     seconds: float
     usage: Usage | None = None
     """Set on calls that were answered."""
+    prompt: str = Field(default="", exclude=True)
+    """Stored with the step, where what its prompts share is written once."""
+    replies: Sequence[str] = Field(default=(), exclude=True)
     error: str | None = None
+    cached: bool = False
+    """On a call: served from the reply cache, with the seconds and usage that it first took.
+
+    On a phase: shortened by such a call, and so no measure of latency.
+    """
 
 
 class Rejection(Record):

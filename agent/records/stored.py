@@ -4,9 +4,7 @@ from collections.abc import Sequence
 from enum import StrEnum
 
 from agent.page import PageDiff
-from agent.records import Comparison, Exchange, Record, Rejection, SafetyEvent, Score, Span
-
-FORMAT_VERSION = 1
+from agent.records import FORMAT_VERSION, Comparison, Exchange, Record, Rejection, SafetyEvent, Score, Span
 
 
 class StopReason(StrEnum):
@@ -43,9 +41,18 @@ class CandidateRecord(Record):
     score: float | None
 
 
+class PromptRecord(Record):
+    role: str
+    shared: int
+    """The prompt opens with this many lines of the one before it in its step."""
+    rest: str
+    replies: Sequence[str]
+
+
 class StepRecord(Stored):
     step: int
     """From 0."""
+    seed: int = 0
     goal: str
     url: str
     page: str
@@ -62,6 +69,14 @@ class StepRecord(Stored):
     network: Sequence[Exchange] = ()
     safety: Sequence[SafetyEvent] = ()
     screenshot: str | None = None
+    """The page before the action, as a path within the run's folder."""
+    prompts: Sequence[PromptRecord] = ()
+
+    def whole_prompts(self) -> list[str]:
+        whole = [""]
+        for prompt in self.prompts:
+            whole.append("\n".join([*whole[-1].split("\n")[: prompt.shared], prompt.rest]))
+        return whole[1:]
 
 
 class EpisodeRecord(Stored):
@@ -69,6 +84,7 @@ class EpisodeRecord(Stored):
     template: str
     sites: tuple[str, ...]
     labels: dict[str, str]
+    digest: str = ""
     started: float
     """Unix time."""
     seconds: float
@@ -83,6 +99,8 @@ class EpisodeRecord(Stored):
     flags: tuple[str, ...] = ()
     unreadable_verdicts: int = 0
     safety_events: int = 0
+    screenshot: str | None = None
+    """The last page."""
 
     @property
     def success(self) -> bool:

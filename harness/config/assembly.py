@@ -32,7 +32,7 @@ class Assembly:
         self.models: dict[str, Loaded] = {}
         """By role; only those that some arm uses."""
         self.roles: dict[str, list[str]] = {arm: [] for arm in config.arms}
-        self.grader = connect(config.grader, "grader")
+        self.grader = connect(config.grader, "grader", config.cache)
         env = build(config.env, ["env"], {"grader": lambda: self.grader, "folder": lambda: folder})
         self.env: Environment = _conforming(env.instance, Environment, "env")
         self.saved["env"] = env.settings
@@ -50,6 +50,7 @@ class Assembly:
             self._part(arm, "world_model", WorldModel),
             self._part(arm, "ranker", Ranker),
             self.config.arms[arm].shuffle_predictions,
+            self.config.arms[arm].gate,
         )
 
     def _part(self, arm: str, role: str, protocol: type) -> Any:
@@ -68,7 +69,7 @@ class Assembly:
                 f"The arm {arm} needs a language model as its {role}, but models.{role} is a cross-encoder. "
                 f"Set models.{role}.provider and models.{role}.name."
             )
-        model: Model = self._shared(arm, role, lambda: connect(settings, role))
+        model: Model = self._shared(arm, role, lambda: connect(settings, role, self.config.cache))
         return model
 
     def _judge(self, arm: str) -> Judge:

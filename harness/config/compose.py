@@ -16,7 +16,19 @@ from harness.config.groups import GROUPS, SHIPPED, choices
 from harness.config.validation import nearest
 
 # People type these as they are, so commas, quotes, `=` and `${...}` in them are not Hydra's syntax.
-_TEXT_KEYS = {"out", "goal", "url", "base_url", "file", "command", "done", "name", "adapter", "executable"}
+_TEXT_KEYS = {
+    "out",
+    "cache",
+    "goal",
+    "url",
+    "base_url",
+    "file",
+    "command",
+    "done",
+    "name",
+    "adapter",
+    "executable",
+}
 
 
 def compose_config(overrides: Sequence[str], user_folders: Sequence[Path] = ()) -> dict[str, Any]:

@@ -30,6 +30,8 @@ class ArmSettings(Settings):
     ranker: Component | None = None
     """Without one, the most frequent sample is taken."""
     shuffle_predictions: bool = False
+    gate: float = Field(default=1.0, gt=0, le=1)
+    """Skip the world model and the ranker when this share of the samples agree."""
 
     @model_validator(mode="after")
     def _predictions_have_a_reader(self) -> Self:
@@ -39,13 +41,18 @@ class ArmSettings(Settings):
 
 
 class Limits(Settings):
-    """An episode that reaches one is stopped, and scored as it stands."""
+    """An episode that reaches one of its own is scored as it stands. A run that does can be resumed."""
 
     repeats: PositiveInt = 3
     """How often one action may be taken on the very same page."""
     episode_seconds: PositiveFloat = 1800
     episode_tokens: PositiveInt | None = None
     episode_dollars: PositiveFloat | None = None
+    run_seconds: PositiveFloat | None = None
+    run_tokens: PositiveInt | None = None
+    run_dollars: PositiveFloat | None = None
+    errors_in_a_row: PositiveInt = 10
+    """So many episodes ending in errors stop the run."""
 
 
 class RunConfig(Settings):
@@ -64,6 +71,8 @@ class RunConfig(Settings):
     """Episodes in flight."""
     seed: int = Field(default=0, ge=0)
     """Picks the task instances, and drives all sampling."""
+    cache: Path | None = None
+    """A folder in which to keep model replies, and from which to reuse them."""
     out: Path | None = None
     """The run's folder. Defaults to a new one under `results/`."""
 

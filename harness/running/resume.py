@@ -10,9 +10,11 @@ from harness.environment import Task
 
 # How fast a run goes, where its parts are found, and which tasks it selects do not change a task's result.
 _FREE = re.compile(
-    r"""concurrency | policy\..* | browser\.(executable|headless|screenshots)
-    | (models\.\w+|grader)\.(base_url|api_key_env|timeout|attempts|max_requests)
-    | env\.(reset\..*|urls\..*|patience|ids|sites|count|tasks|templates|instances|binary)""",
+    r"""concurrency | cache | policy\..* | limits\.(run_\w+|errors_in_a_row)
+    | browser\.(executable|headless|screenshots)
+    | (models\.\w+|grader)\.(base_url|api_key_env|timeout|attempts|max_requests|price(\..*)?)
+    | env\.(reset\..*|urls\..*|patience|headers_file|binary|file)
+    | env\.(ids|numbering|sites|count|tasks|templates|instances)""",
     re.VERBOSE,
 )
 
@@ -42,10 +44,22 @@ def _differences(was: Any, now: Any, key: str = "") -> Iterator[tuple[str, Any, 
         yield key.removesuffix("."), was, now
 
 
-def standing(episodes: Sequence[EpisodeRecord], tasks: Sequence[Task]) -> list[EpisodeRecord]:
-    """Episodes that ended in an error are played again, unless that would need the sites to be reset.
+def standing(
+    episodes: Sequence[EpisodeRecord], tasks: Sequence[Task], arms: Sequence[str], can_reset: bool
+) -> list[EpisodeRecord]:
+    """The episodes that are not played again: all but those that ended in an error.
 
-    One that only lacks its grader's verdict stands too: `harness.rescore` completes it.
+    One that lacks only its grader's verdict stands too, since `harness.rescore` completes it.
     """
-    sites_change = any(task.access == "write" for task in tasks)
-    return [episode for episode in episodes if not episode.error or episode.score or sites_change]
+    digests = {task.id: task.digest for task in tasks}
+    if edited := sorted(
+        {each.task for each in episodes if digests.get(each.task, each.digest) != each.digest}
+    ):
+        raise SetupError(
+            f"These tasks were edited after this run played them: {', '.join(edited)}. Give a new out=."
+        )
+    played = {(episode.arm, episode.task) for episode in episodes}
+    unplayed = any((arm, task.id) not in played for arm in arms for task in tasks)
+    # A writer that always fails would use up every reset made by hand, so it waits until the rest are done.
+    deferred = {task.id for task in tasks if task.access == "write"} if unplayed and not can_reset else set()
+    return [episode for episode in episodes if not episode.error or episode.score or episode.task in deferred]

@@ -5,6 +5,7 @@ import shlex
 import time
 from collections.abc import Callable, Sequence
 from contextlib import AsyncExitStack
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -23,8 +24,9 @@ from harness.running.episode import Attempt, Stage
 from harness.running.preflight import preflight
 from harness.running.resume import merged_config, standing
 from harness.running.store import Manifest, RunFolder, map_text
+from harness.running.supervisor import Supervisor
 from harness.running.trace import Trace
-from harness.scheduling import run_in_order
+from harness.scheduling import Resettable, run_in_order
 from harness.terminal import plain
 
 _URL_PASSWORD = re.compile(r"(://[^/:@\s]*):[^/@\s]+@")
@@ -77,16 +79,25 @@ async def _play_all(
 ) -> None:
     config, arms = assembly.config, list(assembly.agents)
     selected = {task.id for task in tasks}
-    earlier = standing(folder.episodes(), tasks)
+    can_reset = isinstance(assembly.env, Resettable) and assembly.env.reset.automatic
+    earlier = standing(folder.episodes(), tasks, arms, can_reset)
     counted = [episode for episode in earlier if episode.arm in arms and episode.task in selected]
     trace = Trace(console, arms, len(tasks), counted)
     trace.say(
         f"{len(tasks)} tasks in {len(arms)} arms, {len(counted)} episodes done so far, in {folder.path}"
     )
 
+    supervisor = Supervisor(config.limits, folder.read(SpanRecord))
+
     def emit(record: Stored) -> None:
-        append(record)
-        trace.show(record)
+        try:
+            append(record)
+        except OSError as error:
+            # Raised here, it would pass for a fault of the episode.
+            supervisor.stop(f"Cannot write to {folder.path}: {error.strerror}.")
+        else:
+            supervisor.watch(record)
+            trace.show(record)
 
     stage = Stage(assembly.env, browser, config, folder.path, emit)
 
@@ -95,8 +106,18 @@ async def _play_all(
 
     finished = {(episode.arm, episode.task) for episode in earlier}
     with trace.live():
-        await run_in_order(
-            assembly.env, tasks, arms, finished, play, config.concurrency, folder.path, trace.say
+        await supervisor.over(
+            partial(
+                run_in_order,
+                assembly.env,
+                tasks,
+                arms,
+                finished,
+                play,
+                config.concurrency,
+                folder.path,
+                trace.say,
+            )
         )
 
 

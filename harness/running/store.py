@@ -13,8 +13,8 @@ from filelock import FileLock, Timeout
 from pydantic import ValidationError
 
 from agent.errors import SetupError
-from agent.records import Record
-from agent.records.stored import FORMAT_VERSION, EpisodeRecord, SpanRecord, StepRecord, Stored
+from agent.records import FORMAT_VERSION, Record
+from agent.records.stored import EpisodeRecord, SpanRecord, StepRecord, Stored
 
 S = TypeVar("S", bound=Stored)
 _FILES: dict[type[Stored], str] = {

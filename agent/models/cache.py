@@ -1,0 +1,43 @@
+"""Model replies kept on disk, so that a run can be repeated without paying again."""
+
+import os
+from collections.abc import Sequence
+from hashlib import sha256
+from pathlib import Path
+
+from pydantic import ValidationError
+from pydantic_core import to_json
+
+from agent.models.messages import Completion
+from agent.records import Record, Span
+
+
+class CachedReply(Record):
+    completion: Completion
+    """All the samples of one request, which is why they cannot collapse into one."""
+    calls: Sequence[Span]
+    """What the reply first cost."""
+
+
+class ReplyCache:
+    """One JSON file for each reply, named by a hash of the model and the whole request, seed included."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder.expanduser()
+
+    def get(self, asked: object) -> CachedReply | None:
+        try:
+            return CachedReply.model_validate_json(self._path(asked).read_bytes())
+        except (FileNotFoundError, ValidationError):
+            return None
+
+    def put(self, asked: object, reply: CachedReply) -> None:
+        path = self._path(asked)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        draft = path.with_suffix(f".{os.getpid()}")
+        draft.write_bytes(to_json(reply))
+        draft.replace(path)
+
+    def _path(self, asked: object) -> Path:
+        key = sha256(to_json(asked)).hexdigest()
+        return self._folder / key[:2] / f"{key[2:]}.json"

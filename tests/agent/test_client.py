@@ -1,0 +1,191 @@
+import asyncio
+import socket
+import time
+from dataclasses import replace
+from email.utils import formatdate
+
+import pytest
+from aiohttp import web
+
+from agent.errors import ContextOverflowError, ModelError, SetupError
+from agent.models import retries
+from agent.models.messages import Message, Request
+from agent.models.providers import ModelSettings, connect
+from agent.models.served import retry_after
+from agent.records import Usage
+from agent.records.accounts import reporting_to
+from tests.support.model_server import ModelServer, failure
+
+HELLO = Request([Message("user", "hello there")], max_tokens=10)
+SAMPLES = replace(HELLO, n=6, temperature=1, seed=10)
+
+
+@pytest.fixture(autouse=True)
+def no_backoff(monkeypatch):
+    monkeypatch.setattr(retries, "_BACKOFF", lambda state: 0)
+
+
+@pytest.fixture(params=["openai", "litellm"])
+def route(request, monkeypatch):
+    monkeypatch.setenv("TEST_KEY", "a-secret-key")
+    name = "openai/scripted" if request.param == "litellm" else "scripted"
+    return {"provider": request.param, "name": name, "api_key_env": "TEST_KEY"}
+
+
+def in_turn(*replies):
+    pending = list(replies)
+    return lambda body: pending.pop(0)
+
+
+async def test_faults_are_retried_once_each_and_recorded(scripted, route):
+    faults = [
+        failure(500, "oops"),
+        failure(429, "slow down"),
+        web.Response(text='{"choi', content_type="application/json"),
+        web.json_response({"choices": []}),
+    ]
+    model, server = await scripted(in_turn(*faults, "fine"), **route)
+    spans = []
+    with reporting_to(spans.append):
+        assert (await model.complete(HELLO)).texts == ["fine"]
+    assert len(server.requests) == 5
+    assert [span.usage is None for span in spans] == [True, True, True, True, False]
+    assert (spans[-1].usage.prompt_tokens, spans[-1].usage.cost) == (2, None)
+
+
+async def test_gives_up_after_its_attempts(scripted, route):
+    model, server = await scripted(lambda body: failure(503, "down"), attempts=3, **route)
+    with pytest.raises(ModelError, match="down"):
+        await model.complete(HELLO)
+    assert len(server.requests) == 3
+
+
+async def test_a_hang_ends_at_the_timeout(scripted):
+    model, _ = await scripted(lambda body: asyncio.Event().wait(), timeout=0.1, attempts=2)
+    with pytest.raises(ModelError, match="no reply"):
+        await model.complete(HELLO)
+
+
+async def test_waits_as_long_as_the_server_asks(scripted, route):
+    script, arrivals = in_turn(failure(429, "wait", {"Retry-After": "1"}), "fine"), []
+    model, _ = await scripted(lambda body: arrivals.append(time.monotonic()) or script(body), **route)
+    await model.complete(HELLO)
+    assert arrivals[1] - arrivals[0] >= 1
+
+
+def test_retry_after_in_each_of_its_forms():
+    assert retry_after({"retry-after-ms": "250", "retry-after": "9"}) == 0.25
+    assert 900 < retry_after({"retry-after": formatdate(time.time() + 1000, usegmt=True)}) <= 1000
+    assert retry_after({"retry-after": "soon"}) == retry_after({}) == 0
+
+
+@pytest.mark.parametrize(
+    ("status", "message", "error", "says"),
+    [
+        (401, "Incorrect API key provided: a-secret-key", SetupError, "TEST_KEY"),
+        (404, "The model `scripted` does not exist", SetupError, "no model"),
+        (429, "insufficient_quota", SetupError, "out of credit"),
+        (400, "This model's maximum context length is 8 tokens", ContextOverflowError, "context"),
+        (400, "the request exceeds the available context size", ContextOverflowError, "context"),
+        (400, "flagged content", ModelError, "flagged"),
+    ],
+)
+async def test_lasting_failures_are_not_retried(scripted, route, status, message, error, says):
+    model, server = await scripted(lambda body: failure(status, message), **route)
+    with pytest.raises(error, match=says) as raised:
+        await model.complete(HELLO)
+    assert len(server.requests) == 1
+    assert "a-secret-key" not in str(raised.value)
+
+
+async def test_fans_out_with_distinct_seeds_where_n_is_ignored(scripted, route):
+    model, server = await scripted(lambda body: str(body["seed"]), {"max_choices": 1}, **route)
+    completion = await model.complete(SAMPLES)
+    assert completion.texts == ["10", "11", "12", "13", "14", "15"]
+    assert completion.usage.prompt_tokens == server.prompt_tokens
+    await model.complete(SAMPLES)
+    assert ["n" in body for body in server.requests] == [True] + [False] * 11
+
+
+@pytest.mark.parametrize(
+    "parameter", ["n", "seed", "temperature", "top_p", "logprobs", "max_completion_tokens"]
+)
+async def test_does_without_a_parameter_that_is_refused(scripted, parameter):
+    refusal = f"Unsupported parameter: '{parameter}' is not supported with this model."
+    model, server = await scripted(lambda body: failure(400, refusal) if parameter in body else "fine")
+    assert (await model.complete(replace(SAMPLES, top_logprobs=5))).texts == ["fine"] * 6
+    assert sum(parameter in body for body in server.requests) == 1
+    assert {"max_tokens", "max_completion_tokens"} & server.requests[-1].keys()
+
+
+async def test_llama_server_is_named_by_its_model_and_asked_for_one_choice_at_a_time(serve):
+    async def models(request):
+        return web.json_response({"data": [{"id": "small.gguf", "owned_by": "llamacpp"}]})
+
+    async def properties(request):
+        return web.json_response({"total_slots": 2})
+
+    server = ModelServer(lambda body: "fine")
+    url = await serve([web.get("/v1/models", models), web.get("/props", properties), server.routes[1]])
+    model = connect(ModelSettings(provider="openai", name="gpt-4o", base_url=f"{url}/v1/"), "policy")
+    assert await model.check() == "small.gguf"
+    await model.complete(SAMPLES)
+    await model.close()
+    assert [(body.get("n"), body["top_k"]) for body in server.requests] == [(None, 0)] * 6
+
+
+async def test_vllm_is_told_not_to_think(scripted):
+    model, server = await scripted(lambda body: "fine", provider="vllm", extra_body={"top_k": 7})
+    await model.complete(HELLO)
+    assert server.requests[0]["chat_template_kwargs"] == {"enable_thinking": False}
+    assert server.requests[0]["top_k"] == 7
+
+
+async def test_cost_is_known_only_with_a_price(scripted):
+    usage = {
+        "prompt_tokens": 3000,
+        "completion_tokens": 100,
+        "prompt_tokens_details": {"cached_tokens": 2000},
+    }
+
+    def script(body):
+        return web.json_response({"model": body["model"], "choices": [{"message": {}}], "usage": usage})
+
+    async def cost(**settings):
+        model, _ = await scripted(script, **settings)
+        return (await model.complete(HELLO)).usage.cost
+
+    assert await cost() is None
+    assert await cost(price={"prompt": 10, "cached": 1, "completion": 100}) == pytest.approx(0.022)
+    assert await cost(name="gpt-4o-2024-08-06") == pytest.approx((1000 * 2.5 + 2000 * 1.25 + 100 * 10) / 1e6)
+
+
+def test_a_total_with_an_unknown_part_is_unknown():
+    total = Usage.total([Usage(prompt_tokens=1, cached_tokens=1), Usage(prompt_tokens=2)])
+    assert (total.prompt_tokens, total.cached_tokens) == (3, None)
+
+
+async def test_a_check_spends_nothing_on_a_listed_model_and_finds_an_unknown_one(scripted):
+    model, server = await scripted(lambda body: "fine")
+    assert (await model.check(), server.requests) == ("scripted", [])
+    model, _ = await scripted(lambda body: failure(404, "model_not_found"), name="misspelt")
+    with pytest.raises(SetupError, match="no model misspelt"):
+        await model.check()
+
+
+async def test_a_check_names_what_is_missing(monkeypatch):
+    for variable in ("OPENAI_API_KEY", "OPENAI_BASE_URL", "ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"):
+        monkeypatch.delenv(variable, raising=False)
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        address = f"127.0.0.1:{closed.getsockname()[1]}"
+        for settings, says in [
+            (ModelSettings(provider="openai", name="gpt-4o"), "set OPENAI_API_KEY"),
+            (
+                ModelSettings(provider="vllm", name="any", base_url=address),
+                f"No server answers .* http://{address}",
+            ),
+            (ModelSettings(provider="litellm", name="nobody-serves-this"), "provider/model"),
+        ]:
+            with pytest.raises(SetupError, match=says):
+                await connect(settings, "policy").check()

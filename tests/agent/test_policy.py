@@ -1,0 +1,127 @@
+import re
+
+import pytest
+
+from agent.actions import Answer, Click, Fill, Infeasible, Reply, Scroll, SelectOption, parse_reply
+from agent.errors import ContextOverflowError
+from agent.page import Node
+from agent.policy import Policy, PolicySettings
+from agent.policy.grammar import reply_pattern
+from agent.policy.voting import tally
+from agent.situation import Turn
+from tests.support.model_server import failure, prompt_of
+from tests.support.situations import shop, situation
+
+GREEDY = PolicySettings(samples=1, temperature=0)
+
+
+def votes(actions, keep=5, **where):
+    candidates = tally([Reply(action, "") for action in actions], situation(**where), keep)
+    return [(candidate.action, candidate.votes) for candidate in candidates]
+
+
+def test_keeps_the_most_frequent_and_pools_equivalent_actions():
+    sampled = [Click("2"), Click("3"), Click("4"), Click("4"), Scroll(0, 100), Scroll(0, 700), Scroll(0, -5)]
+    assert votes(sampled, keep=2) == [(Click("4"), 3), (Scroll(0, 100), 2)]
+    assert votes([Infeasible("no such mug"), Infeasible("gone")]) == [(Infeasible("gone"), 2)]
+
+
+def test_links_that_lead_nowhere_stay_apart():
+    page = shop(*(Node("link", "Delete", id=bid, url="http://shop.test/#") for bid in "78"))
+    assert len(votes([Click("7"), Click("8")], page=page)) == 2
+
+
+@pytest.mark.parametrize(
+    "wordings",
+    [
+        ["$1,200.50", "1200.5", "The price of the blue mug is $1,200.50.", "It is $1200.50"],
+        ["Pittsburgh", "pittsburgh.", "The answer is Pittsburgh"],
+        ["It isn't sold", "It is not sold."],
+    ],
+)
+def test_rewordings_pool_their_votes(wordings):
+    assert [count for _, count in votes(map(Answer, wordings))] == [len(wordings)]
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("The price of the blue mug is $12", "The price of the blue mug is $13"),
+        ("1.5", "15"), ("10", "100"), ("-3", "3"), ("000170", "170"), ("5 km", "5 miles"), ("5", "5%"),
+        ("It is in stock", "It is not in stock"), ("Yes", "No"), ("A", "I"), ("Plan A", "Plan"),
+        ("mug", "cup"), ("mug", "mug and cup"), ("the mug beats the cup", "the cup beats the mug"),
+        ("Ann, Bo", "Ann, Bo, Cy"), ("C++", "C#"), ("3/4/2020", "4/3/2020"), ("1.10.2", "1.1.2"),
+        ("The mug costs 5", "The cup costs 5"),
+    ],
+)  # fmt: skip
+def test_answers_that_differ_in_substance_stay_apart(first, second):
+    assert len(votes([Answer(first), Answer(second)], goal="Which is cheaper, the mug or the cup?")) == 2
+
+
+def test_loose_rewordings_leave_room_for_other_actions():
+    loose = [
+        "It costs $12",
+        "You would pay 12 dollars",
+        "It sells for $12",
+        "Priced at $12",
+        "That comes to $12",
+    ]
+    kept = votes([*map(Answer, loose * 2), Answer("$13"), Click("2"), Click("3")], keep=4)
+    assert [action for action, _ in kept] == [Answer(loose[0]), Answer("$13"), Click("2"), Click("3")]
+
+
+async def test_search_draws_its_samples_in_one_request_and_drops_the_unusable(scripted):
+    model, server = await scripted(lambda body: ["click('2')", "hm", "click('99')", "click(2)", "click [3]"])
+    proposal = await Policy(model, PolicySettings()).propose(situation())
+    assert [(each.action, each.votes) for each in proposal.candidates] == [(Click("2"), 8), (Click("3"), 4)]
+    assert len(proposal.rejections) == 8
+    assert [(body["n"], body["temperature"]) for body in server.requests] == [(20, 1)]
+
+
+async def test_asks_again_with_the_reason_a_bounded_number_of_times(scripted):
+    model, server = await scripted(lambda body: "<action>click('99')</action>")
+    assert not (await Policy(model, GREEDY).propose(situation())).candidates
+    assert len(server.requests) == 3
+    assert "no element with the id '99'" in server.requests[1]["messages"][-1]["content"]
+
+
+async def test_the_prompt_has_the_goal_the_page_and_what_each_step_did(scripted):
+    model, server = await scripted(lambda body: "click('2')")
+    history = [Turn(Click("6"), "click('6') on button 'Pay'", "Failed: it is disabled", "The mug is $12.")]
+    await Policy(model, GREEDY).propose(situation(history=history))
+    for part in ("blue mug", "[2] button 'Go'", "button 'Pay'\n   Failed: it is disabled", "The mug is $12."):
+        assert part in prompt_of(server.requests[0])
+
+
+async def test_a_page_that_overflows_the_context_is_shrunk(scripted):
+    limit = 6000
+    model, server = await scripted(
+        lambda body: (
+            failure(400, "maximum context length is 9") if len(prompt_of(body)) > limit else "click('2')"
+        )
+    )
+    long = situation(page=shop(*(Node("link", f"Item {n}", id=str(n)) for n in range(10, 900))))
+    assert (await Policy(model, GREEDY).propose(long)).candidates
+    assert len(server.requests) > 1
+    limit = 0
+    with pytest.raises(ContextOverflowError):
+        await Policy(model, GREEDY).propose(long)
+
+
+@pytest.mark.parametrize(
+    ("reply", "action"),
+    [
+        ("Click button 'Go'. <action>click('2')</action>", Click("2")),
+        ("Type into textbox 'Search'. <action>fill('1', 'a mug')</action>", Fill("1", "a mug")),
+        (
+            """Select 'It's blue' in combobox 'Colour'. <action>select_option('5', "It's (blue)")</action>""",
+            SelectOption("5", ("It's (blue)",)),
+        ),
+        ("Click button 'Pay'. <action>click('6')</action>", None),
+        ("Click button 'Go'. <action>click('3')</action>", None),
+        ("Type into button 'Go'. <action>fill('2', 'x')</action>", None),
+    ],
+)
+def test_the_grammar_admits_only_what_can_be_done_on_the_page(reply, action):
+    admitted = re.fullmatch(reply_pattern(situation(), 600, brief=True), reply)
+    assert (parse_reply(reply).action if admitted else None) == action

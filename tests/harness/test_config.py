@@ -1,0 +1,131 @@
+import subprocess
+import sys
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from agent.errors import SetupError
+from harness.config.assembly import Assembly
+from harness.config.compose import apply_overrides
+from harness.config.groups import choices
+from rankers import BestOfN, Knockout, LLMJudge, RandomPick
+from rankers.cross_encoder import CrossEncoderJudge
+from tests.support.runs import configure
+
+
+def assemble(*overrides, folders=()):
+    return Assembly(configure(*overrides, folders=folders), folder=None)
+
+
+def test_each_shipped_arm_is_what_its_name_says():
+    agents = assemble("+env=miniwob", f"arms=[{','.join(choices('arms'))}]").agents
+    made = {
+        name: (
+            agent.policy.settings.samples,
+            bool(agent.world_model),
+            agent.ranker and type(agent.ranker),
+            agent.shuffle_predictions,
+        )
+        for name, agent in agents.items()
+    }
+    assert made == {
+        "react": (1, False, None, False),
+        "vote": (20, False, None, False),
+        "random": (20, False, RandomPick, False),
+        "bo5": (20, False, BestOfN, False),
+        "bo5_state": (20, True, BestOfN, False),
+        "shuffled_state": (20, True, BestOfN, True),
+        "tournament_state": (20, True, Knockout, False),
+    }
+
+
+def test_an_environment_picks_its_models_and_the_user_overrules_it():
+    assert configure("+env=miniwob").models.policy.provider == "local"
+    assert configure("+env=webarena_lite").models.policy.name == "gpt-4o"
+    assert list(configure("+env=webarena_lite").arms) == ["react", "bo5", "bo5_state"]
+    for models in choices("models"):
+        config = configure("env=MiniWoB", f"models={models}", "arms=bo5,react")
+        assert (config.models.policy.provider, list(config.arms)) == (models, ["bo5", "react"])
+        assert config.grader.name == "gpt-4o"
+
+
+def test_one_role_can_be_changed_by_itself():
+    assert isinstance(assemble("+env=miniwob").agents["bo5"].ranker.judge, CrossEncoderJudge)
+    agent = assemble(
+        "+env=miniwob", "models.ranker.provider=vllm", "models.ranker.name=Qwen/Qwen3-8B"
+    ).agents["bo5"]
+    assert isinstance(agent.ranker.judge, LLMJudge)
+    assert agent.policy.model.settings.brief and not agent.ranker.judge.model.settings.brief
+
+
+def test_an_arms_own_policy_settings_outrank_the_runs():
+    config = configure("+env=miniwob", "policy.samples=8", "arms.bo5.policy.candidates=2")
+    assert [config.policy_of(arm).samples for arm in config.arms] == [1, 8, 8]
+    assert [config.policy_of(arm).candidates for arm in config.arms] == [5, 2, 5]
+
+
+@pytest.mark.parametrize(
+    ("overrides", "says"),
+    [
+        ("", r"\+env=gitea, \+env=miniwob"),
+        ("+env=miniwb", "Did you mean miniwob"),
+        ("+env=miniwob arms=[react,bo_5]", "Did you mean bo5"),
+        ("+env=miniwob max_step=3", "Did you mean max_steps"),
+        ("+env=miniwob +concurency=3", "Did you mean concurrency"),
+        ("+env=miniwob samples=3", "Did you mean policy.samples"),
+        ("+env=miniwob model=openai", "Did you mean models"),
+        ("+env=miniwob models.polcy.name=x", "Did you mean models.policy"),
+        ("+env=miniwob models.policy.nmae=x", "Did you mean models.policy.name"),
+        ("+env=miniwob env.task=all", "Did you mean env.tasks"),
+        ("+env=miniwob arms.bo5.ranker.both_order=true", "Did you mean arms.bo5.ranker.both_orders"),
+        ("+env=miniwob arms.bo55.policy.samples=2", "Did you mean bo5"),
+        ("+env=miniwob arms.bo5.ranker._target_=nowhere.Ranker", "cannot be imported"),
+        ("+env=miniwob arms.bo5.ranker._target_=argparse.Namespace", "no Ranker; it needs rank"),
+        ("+env=miniwob models.policy.provider=cross_encoder", "needs a language model"),
+        ("+env=miniwob concurrency=0", "concurrency: .*greater than 0"),
+        ("+env=miniwob seed", "key=value"),
+        ("+env=tasks", "env.file"),
+    ],
+)
+def test_a_mistake_is_refused_with_its_remedy(overrides, says):
+    with pytest.raises(SetupError, match=says):
+        assemble(*overrides.split())
+
+
+@settings(max_examples=30)
+@given(st.text(alphabet="ab ,='\"${}[]():\\#&"))
+def test_a_goal_is_taken_as_typed(goal):
+    assert apply_overrides({}, [f"env.goal={goal}"]) == {"env": {"goal": goal}}
+
+
+def test_a_users_file_as_windows_saves_it(tmp_path):
+    (tmp_path / "arms").mkdir()
+    (tmp_path / "arms/mine.yaml").write_bytes(
+        b"\xef\xbb\xbf\r\nmine:\r\n  ranker:\r\n    _target_: rankers.RoundRobin\r\n"
+    )
+    assert list(assemble("+env=miniwob", "arms=[react,mine]", folders=[tmp_path]).agents) == ["react", "mine"]
+
+
+def command(*arguments, **options):
+    return subprocess.run([sys.executable, *arguments], capture_output=True, text=True, **options)
+
+
+def test_help_lists_the_choices_without_importing_anything_heavy():
+    shown = command("-X", "importtime", "-m", "harness.run", "--help")
+    assert "tournament_state" in shown.stdout
+    assert not any(name in shown.stderr for name in ("pydantic", "hydra", "playwright", "numpy"))
+
+
+def test_a_mistake_exits_with_a_message_and_no_traceback():
+    refused = command("-m", "harness.run")
+    assert refused.returncode == 1
+    assert refused.stderr.startswith("Error: Say which environment")
+
+
+def test_another_agent_package_in_the_current_folder_is_named(tmp_path):
+    (tmp_path / "agent").mkdir()
+    (tmp_path / "agent/__init__.py").write_text("raise ImportError")
+    refused = command("-m", "harness.run", "+env=miniwob", cwd=tmp_path)
+    assert refused.returncode == 1
+    assert "agent/__init__.py shadows" in refused.stderr

@@ -1,0 +1,69 @@
+import math
+
+import pytest
+
+from agent.actions import Click
+from agent.protocols import Candidate
+from rankers import JudgeSettings, LLMJudge
+from rankers.cross_encoder import CrossEncoderJudge
+from tests.support.model_server import prompt_of
+from tests.support.situations import situation
+
+PAIR = [Candidate(Click("2"), reasoning="my hunch"), Candidate(Click("3"), prediction="The cart opens.")]
+ONE_TOKEN = JudgeSettings(verdict="logprobs")
+
+
+@pytest.mark.parametrize(
+    ("reply", "shares"),
+    [
+        ("A is weak. <verdict>B</verdict>", [0, 1]),
+        ("<verdict>Candidate b", [0, 1]),
+        ("<think><verdict>B</verdict></think>**A**", [1, 0]),
+        ("B is weak.\nVerdict: A.", [1, 0]),
+        ("<Answer>B: click('3')</Answer>", [0, 1]),
+        ("<verdict>C</verdict>", None),
+        ("<verdict>A or B</verdict>", None),
+        ("A hard choice", None),
+        ("", None),
+    ],
+)
+async def test_text_verdicts(scripted, reply, shares):
+    model, _ = await scripted(lambda body: reply)
+    assert (await LLMJudge(model).compare(situation(), PAIR)).shares == shares
+
+
+@pytest.mark.parametrize(
+    ("odds", "shares"),
+    [
+        ({"A": 0.3, " A": 0.3, "B": 0.2, "The": 0.1}, [0.75, 0.25]),
+        ({"**": 0.9, "A": 0.01}, [0, 1]),
+        (None, [0, 1]),
+    ],
+)
+async def test_logprob_verdicts_fall_back_to_the_text(scripted, odds, shares):
+    logprobs = odds and (lambda body: {token: math.log(chance) for token, chance in odds.items()})
+    model, _ = await scripted(lambda body: "**B**", {"logprobs": logprobs})
+    assert (await LLMJudge(model, ONE_TOKEN).compare(situation(), PAIR)).shares == pytest.approx(shares)
+
+
+@pytest.mark.parametrize("shown", [False, True])
+async def test_predictions_are_shown_and_reasoning_only_on_request(scripted, shown):
+    model, server = await scripted(lambda body: "A")
+    await LLMJudge(model, JudgeSettings(show_reasoning=True) if shown else JudgeSettings()).compare(
+        situation(), PAIR
+    )
+    assert "The cart opens." in prompt_of(server.requests[0])
+    assert ("my hunch" in prompt_of(server.requests[0])) == shown
+
+
+async def test_the_real_cross_encoder_reads_actions_and_predictions():
+    judge = CrossEncoderJudge("cross-encoder/ms-marco-MiniLM-L6-v2")
+    await judge.check()
+    by_action = await judge.compare(
+        situation("Open the cart."), [Candidate(Click("2")), Candidate(Click("3"))]
+    )
+    foreseen = [Candidate(Click("2"), prediction="Your past orders are listed."), Candidate(Click("3"))]
+    by_prediction = await judge.compare(situation("List my past orders."), foreseen)
+    await judge.close()
+    assert by_action.shares[1] > 0.9
+    assert by_prediction.shares[0] > 0.9
