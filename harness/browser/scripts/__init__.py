@@ -9,7 +9,13 @@ from playwright.async_api import ElementHandle, Frame
 
 from agent.errors import ActionError
 
-_PARTS = ("activity", "listeners", "visibility", "semantics", "compact", "tree", "ids", "actions", "main")
+_PARTS = (
+    "dom",
+    *("activity/jobs", "activity/sources", "activity/settle"),
+    *("elements/listeners", "elements/visibility", "elements/roles", "elements/names", "elements/states"),
+    *("elements/clickables", "tree/compact", "tree/nodes", "tree/reader", "tree/ids"),
+    *("actions", "main"),
+)
 
 
 @cache

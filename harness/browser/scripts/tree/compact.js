@@ -1,7 +1,9 @@
 // The rules that keep a tree small: text runs together, and a name is said once.
 
-const node = (role, name, inView, children = []) => ({
-  role, name, inView, children, element: null, value: null, states: null, url: null, open: false,
+const node = (role, name, inView) => ({
+  role, name, inView, children: [], element: null, value: null, states: null, url: null, placeholder: "",
+  // Only while the tree is built.
+  open: false, preformatted: false, endsLine: false, isLabel: false, unlabelled: false, paired: false,
 });
 
 const innerLinks = new WeakMap();
@@ -17,6 +19,10 @@ function addText(nodes, text, inView) {
     run.open = true;
     nodes.push(run);
   }
+}
+
+function beginPreformatted(nodes, inView) {
+  addNode(nodes, Object.assign(node("text", "", inView), { open: true, preformatted: true }));
 }
 
 function endText(nodes) {
@@ -70,7 +76,8 @@ const says = (text, phrase) => text.toLowerCase().includes(phrase.toLowerCase())
 function nameFromContent(target) {
   const { children } = target;
   const firstControl = children.findIndex((child) => child.element || countControls(child.children));
-  const shown = flatten(children.splice(0, firstControl < 0 ? children.length : firstControl));
+  const leading = children.splice(0, firstControl < 0 ? children.length : firstControl);
+  const shown = flatten(target.name ? leading.filter((child) => child.role !== "img") : leading);
   if (!target.name || says(shown, target.name)) target.name = shown;
   else if (hasWords(shown) && !says(target.name, shown)) children.unshift(node("text", shown, target.inView));
 }
@@ -105,7 +112,7 @@ const labelsPrevious = (text, field) =>
 // A field and a phrase that have a wrapper to themselves belong together.
 function notePair(nodes, start) {
   if (nodes.length !== start + 2) return;
-  const [first, second] = nodes.slice(start);
+  const [first, second] = [nodes[start], nodes[start + 1]];
   if (first.unlabelled || second.unlabelled) first.paired = second.paired = true;
 }
 
@@ -134,8 +141,6 @@ function tieCells(cells) {
   giveLabel(children[0], label.name);
   cells.shift();
 }
-
-const quote = JSON.stringify;
 
 // Written by hand because some pages give arrays a `toJSON` that breaks `JSON.stringify`.
 function serialise(nodes, identify) {

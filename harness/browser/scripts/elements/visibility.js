@@ -1,15 +1,5 @@
 // What a person could see: not hidden, not clipped away, and not behind a modal.
 
-const styleOf = getComputedStyle.bind(window);
-const boxOf = Function.prototype.call.bind(Element.prototype.getBoundingClientRect);
-const parentOf = (node) =>
-  node.assignedSlot ?? (node.parentNode instanceof ShadowRoot ? node.parentNode.host : node.parentElement);
-
-function contains(ancestor, node) {
-  while (node && node !== ancestor) node = parentOf(node);
-  return !!node;
-}
-
 const onScreen = (box, screen) => box.bottom > 0 && box.right > 0 && box.top < screen.height && box.left < screen.width;
 
 function elementAt(x, y) {

@@ -1,0 +1,91 @@
+// Completes a node from its element, once its children are known.
+
+const NAMED_BY_CONTENT = words("heading cell gridcell columnheader rowheader");
+const ONLY_IF_NAMED = words("form group tabpanel toolbar article search");
+const ONLY_IF_SEVERAL = words("list listitem");
+
+function giveControl(built, element, tag) {
+  built.element = element;
+  built.value = valueOf(element, tag);
+  built.states = statesOf(element, tag, built.role);
+  return built;
+}
+
+function fieldNode(element, tag, role, label, inView) {
+  const field = node(role, label, inView);
+  if (role === "button" && element.type !== "file") {
+    field.name ||= tidy(element.value) || (element.type === "image" ? iconName(element) : element.type);
+  }
+  field.placeholder = tidy(attribute(element, "placeholder") ?? attribute(element, "data-placeholder") ?? "");
+  field.unlabelled = !field.name;
+  field.name ||= hintOf(element) || field.placeholder || asWords(attribute(element, "name") || element.id);
+  for (const option of tag === "select" ? element.options : (element.list?.options ?? [])) {
+    if (option.hidden) continue;
+    const choice = node("option", tidy(tag === "select" ? option.label : option.value), inView);
+    if (option.matches(":disabled") && !element.disabled) choice.states = ["disabled"];
+    field.children.push(choice);
+  }
+  return giveControl(field, element, tag);
+}
+
+function nameIfWordless(built, element) {
+  if (!hasWords(built.name)) built.name = hintOf(element) || built.name || iconName(element);
+}
+
+function finishControl(built, element, tag, label) {
+  built.name = label;
+  built.element = element;
+  const showsChoice = built.role === "combobox" && label && !countControls(built.children);
+  const choice = showsChoice ? flatten(built.children.splice(0)) : "";
+  dropInnerLink(built);
+  nameFromContent(built);
+  nameIfWordless(built, element);
+  giveControl(built, element, tag);
+  if (choice && choice !== label) built.value = choice;
+  if (tag !== "a" || attribute(element, "href") === "#") return;
+  const { href } = element;
+  if (typeof href === "string" && href && !href.startsWith("javascript:")) built.url = href;
+}
+
+function finishClickable(built, element, tag) {
+  if (built.role !== "row" && !NAMED_BY_CONTENT.has(built.role)) built.role = "clickable";
+  if (built.role !== "row" && flatten(built.children).length <= LONGEST_CLICKABLE_NAME) {
+    built.name = declaredName(element);
+    nameFromContent(built);
+    if (!built.children.length) nameIfWordless(built, element);
+  }
+  giveControl(built, element, tag);
+}
+
+function nameContainer(built, element, tag) {
+  const { role, children } = built;
+  if (role === "row") return tieCells(children);
+  if (NAMED_BY_CONTENT.has(role)) {
+    if (children.length === 1 && children[0].role === "text") built.name = children.pop().name;
+    return;
+  }
+  if (role === "listitem" || role === "clickable") return;
+  built.name = declaredName(element);
+  if (role === "img") built.name ||= hintOf(element);
+  if (tag === "fieldset" && element.firstElementChild?.localName === "legend" && children[0]?.role === "text") {
+    built.name ||= children[0].name;
+  }
+  if (role === "progressbar" || role === "meter") built.value = valueOf(element, tag);
+  dropEcho(built);
+}
+
+function saysNothing({ role, name, value, children }) {
+  if (role === "row") return children.every((cell) => !cell.name && !cell.children.length);
+  if (CELL_ROLES.has(role) || children.length || value !== null) return false;
+  return !(name && (role === "img" || role === "heading"));
+}
+
+// Adds the container, only what it holds, or nothing.
+function addContainer(nodes, built) {
+  if (saysNothing(built)) return;
+  const { role, name, children } = built;
+  const needless =
+    role === "clickable" || (!name && ONLY_IF_NAMED.has(role)) || (children.length === 1 && ONLY_IF_SEVERAL.has(role));
+  if (needless) for (const child of children) addNode(nodes, child);
+  else addNode(nodes, built);
+}
