@@ -13,7 +13,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from agent.actions import Infeasible
-from agent.errors import ActionError, EpisodeError, SetupError
+from agent.errors import ActionError, EpisodeError
 from agent.page import render
 from agent.records import Record
 from harness.browser import Browser, BrowserSettings
@@ -23,6 +23,7 @@ from harness.envs.gitea.tasks.catalogue import catalogue
 from harness.envs.gitea.tasks.checks import SITE
 from harness.envs.gitea.tasks.draft import DONE
 from harness.guard.urls import Address
+from harness.terminal import exit_after
 
 
 class Trial(Record):
@@ -109,10 +110,7 @@ def main() -> None:
     )
     options = parser.parse_args()
     gitea = Gitea(split="all", templates=options.templates, ids=options.ids, count=options.count)
-    try:
-        trials = asyncio.run(try_all(gitea, options.out, options.concurrency))
-    except SetupError as error:
-        sys.exit(str(error))
+    trials = asyncio.run(try_all(gitea, options.out, options.concurrency))
     achievable = [trial for trial in trials if trial.achievable]
     print(f"Reference solutions: {sum(trial.solved for trial in trials)} of {len(trials)} tasks pass")
     idle = sum(trial.idle_passed for trial in achievable)
@@ -126,4 +124,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    exit_after(main)

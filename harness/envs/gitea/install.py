@@ -10,6 +10,7 @@ from platformdirs import user_cache_path
 
 from agent.errors import SetupError
 from harness.envs.gitea.server.binary import TESTED_VERSION, find_gitea, gitea_version
+from harness.terminal import exit_after
 
 INSTALLERS = ("micromamba", "mamba", "conda")
 BY_HAND = (
@@ -47,12 +48,9 @@ def install() -> Path:
 
 
 def main() -> None:
-    try:
-        binary = install()
-        print(f"Gitea {gitea_version(binary)} is at {binary}")
-    except SetupError as error:
-        sys.exit(str(error))
+    binary = install()
+    print(f"Gitea {gitea_version(binary)} is at {binary}")
 
 
 if __name__ == "__main__":
-    main()
+    exit_after(main)

@@ -13,13 +13,15 @@ from harness.envs.gitea.seed.populate import populate
 from harness.envs.gitea.seed.story import load_world
 from harness.envs.gitea.server.binary import gitea_version
 from harness.envs.gitea.server.process import CONFIG, Server
+from harness.terminal import open_console
 
 
 async def seeded_state(binary: Path) -> Path:
     """A folder to start a `Server` from."""
     state = user_cache_path("forelook") / "gitea" / f"seed-{_key(binary)}"
     if not state.exists():
-        await build_state(binary, state)
+        open_console(stderr=True).print("Seeding Gitea. This happens once, and takes about half a minute.")
+        await _build(binary, state)
     return state
 
 
@@ -31,7 +33,7 @@ def _key(binary: Path) -> str:
     return digest.hexdigest()[:16]
 
 
-async def build_state(binary: Path, state: Path) -> None:
+async def _build(binary: Path, state: Path) -> None:
     """`state` appears whole or not at all, however many runs build it at once."""
     state.parent.mkdir(parents=True, exist_ok=True)
     async with Server(binary) as server:

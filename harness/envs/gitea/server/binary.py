@@ -15,6 +15,8 @@ REMEDY = "Run `python -m harness.envs.gitea.install`, put `gitea` on PATH, or se
 
 def find_gitea(configured: Path | None = None) -> Path:
     """The configured binary, else the one on PATH, else the one beside the interpreter."""
+    if os.name != "posix":
+        raise SetupError("The Gitea environment needs Linux or macOS. On Windows, run it under WSL.")
     if configured is not None:
         found = shutil.which(configured.expanduser())
         if found is None:

@@ -9,7 +9,7 @@ import sqlite3
 import subprocess
 import tempfile
 from collections.abc import AsyncIterator, Mapping
-from contextlib import asynccontextmanager, closing
+from contextlib import asynccontextmanager, closing, suppress
 from pathlib import Path
 from typing import Any, Self
 
@@ -102,7 +102,8 @@ class Server:
             digest = hashlib.sha256(database.serialize())
         for path in sorted(self.data.rglob("*")):
             if path.is_file() and not path.name.startswith(self.database.name):
-                digest.update(f"{path} {path.stat().st_mtime_ns}".encode())
+                with suppress(FileNotFoundError):  # One of Git's temporary files.
+                    digest.update(f"{path} {path.stat().st_mtime_ns}".encode())
         return digest.digest()
 
     def _launch(self) -> None:

@@ -4,7 +4,6 @@ import json
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
-from typing import Literal
 
 from harness.environment import Task
 from harness.envs.gitea.seed.story import load_world
@@ -15,10 +14,8 @@ from harness.envs.gitea.tasks.steps import Solution
 from harness.envs.gitea.tasks.templates import SEEN, UNSEEN
 from harness.envs.tasks import TaskSpec
 
-Split = Literal["train", "validation", "test"]
-
-SEEN_SPLITS: tuple[Split, ...] = ("test", "validation", *["train"] * 3, "test", *["train"] * 4)
-UNSEEN_SPLITS: tuple[Split, ...] = ("test",) * 6
+SEEN_SPLITS = ("test", "validation", *["train"] * 3, "test", *["train"] * 4)
+UNSEEN_SPLITS = ("test",) * 6
 """The split of a template's first instance, its second, and so on. It has no more than these."""
 
 
@@ -40,7 +37,7 @@ def catalogue() -> Mapping[str, Entry]:
     return {entry.task.id: entry for entry in entries}
 
 
-def _entries(template: Template, splits: tuple[Split, ...], novelty: str) -> Iterator[Entry]:
+def _entries(template: Template, splits: tuple[str, ...], novelty: str) -> Iterator[Entry]:
     name = template.__name__
     for index, (split, draft) in enumerate(zip(splits, _distinct(template), strict=False)):
         task = Task(

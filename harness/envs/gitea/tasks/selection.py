@@ -1,6 +1,5 @@
 """The settings that pick some of the tasks."""
 
-import difflib
 from collections import Counter
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
@@ -9,9 +8,10 @@ from typing import Literal
 from pydantic import PositiveInt
 
 from agent.errors import SetupError
+from harness.config.validation import nearest
 from harness.environment import Task
 from harness.envs.gitea.seed.world import number
-from harness.envs.gitea.tasks.catalogue import Split, catalogue
+from harness.envs.gitea.tasks.catalogue import catalogue
 from harness.scoring.fields import Names
 
 SAMPLE = 6
@@ -21,7 +21,7 @@ SAMPLE = 6
 class Selection:
     """With none of these set, a sample of six test tasks."""
 
-    split: Split | Literal["all"] | None = None
+    split: Literal["train", "validation", "test", "all"] | None = None
     """Left out, it is `test`, unless `ids` are given."""
     templates: Names = ()
     """Only tasks of these templates."""
@@ -68,7 +68,6 @@ def _spread(tasks: Iterable[Task], seed: int) -> list[Task]:
 def _known(setting: str, asked: Iterable[str], available: Collection[str]) -> set[str]:
     names = {name.strip().lower() for each in asked for name in each.split(",") if name.strip()}
     for name in sorted(names.difference(available)):
-        close = difflib.get_close_matches(name, available)
-        hint = f"Did you mean {' or '.join(close)}?" if close else "docs/gitea.md lists the templates."
-        raise SetupError(f"env.{setting} names {name!r}, which Gitea's tasks do not have. {hint}")
+        hint = nearest(name, available) or " docs/gitea.md lists the templates."
+        raise SetupError(f"env.{setting} names {name!r}, which Gitea's tasks do not have.{hint}")
     return names

@@ -83,7 +83,7 @@ def pull_branch(repo: Repository) -> Iterator[Draft]:
 def pull_file(repo: Repository) -> Iterator[Draft]:
     for pull in repo.open_pulls:
         (path,) = pull.commit.files
-        question = f"Which file does pull request #{pull.number} of {repo.path} add?"
+        question = f"Which file does pull request #{pull.number} of {repo.path} change?"
         yield lookup(question, "file's full path", path, *to_pull(pull), link("Files Changed*"))
 
 
