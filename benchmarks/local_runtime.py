@@ -32,18 +32,20 @@ REPEATS = 3
 PROSE = " ".join((topics["execmodel"] + topics["objects"] + topics["types"]).split())
 """Python's own reference manual: English that every machine has."""
 ACTIONS = "|".join(re.escape(f"<action>click('{index}')</action> link 'Item {index}'") for index in range(40))
-ENDLESS = "[a-z ]+!{99}"
+ENDLESS = "[a-z ]{2000}"
+"""Keeps a reply going, with a forward pass for every token."""
 
 
 async def report(label: str, work: Callable[[int], Awaitable[Any]], repeats: int = REPEATS) -> None:
     seconds = []
+    cpu_start = time.process_time()
     for repeat in range(repeats):
         start = time.perf_counter()
         await work(repeat)
         seconds.append(time.perf_counter() - start)
     print(
         f"{label:<72} median {statistics.median(seconds):.3f} s, best {min(seconds):.3f} s, "
-        f"load {os.getloadavg()[0]:.1f}"
+        f"CPU {(time.process_time() - cpu_start) / repeats:.3f} s, load {os.getloadavg()[0]:.1f}"
     )
 
 
@@ -91,6 +93,7 @@ def fidelity(model: str) -> None:
     import torch
     import transformers
 
+    torch.set_num_threads(1)  # Its threads spin, which takes minutes on a busy machine.
     checkpoint = find_checkpoint(model, MODEL_TYPES)
     prose = checkpoint.tokenizer().encode(PROSE).ids
     text = prose[:384]

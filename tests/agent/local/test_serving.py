@@ -21,7 +21,7 @@ from agent.models.messages import Message, Request
 from tests.agent.local.tiny_models import save_adapter
 
 EXAMPLES = "An example that every prompt starts with. " * 10
-LETTERS = "[a-z]+!{99}"
+LETTERS = "[a-z]{99}"
 """Never ends within a test's token limit."""
 
 
