@@ -3,12 +3,12 @@
 import math
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import replace
 from string import ascii_uppercase
 from typing import Literal
 
 from agent.models.client import Model
-from agent.models.messages import Request
+from agent.models.messages import Completion, Request
 from agent.prompts import template
 from agent.prompts.context import ask, full_prompt
 from agent.prompts.replies import tagged, without_thinking
@@ -18,23 +18,18 @@ from agent.situation import Situation
 from rankers.judge import Verdict
 
 _JOB = template("""
-Judge which candidate is the best next action: the one that makes the most real progress towards the goal. \
-Their order means nothing. Count against repeating what had no effect, and against changes that the goal \
-did not ask for. Ending the task is best only if the steps and the page show that the goal is fully met and \
-the answer is right. A predicted result is a guess, so weigh it against the page.
 {% if one_token %}
-Reply with the best candidate's letter and nothing else.
+Judge these candidates. Reply with the best one's letter alone.
 {% else %}
-Compare them in a few sentences, then give the best candidate's letter in <verdict></verdict>.
+Judge these candidates in a few sentences, then give the best one's letter in <verdict></verdict>.
 {% endif %}
 {% for label, candidate in candidates %}
-
-Candidate {{ label }}: {{ situation.describe(candidate.action) }}
+{{ label }}: {{ situation.describe(candidate.action) }}
 {% if show_reasoning and candidate.reasoning %}
-  Its reasoning: {{ candidate.reasoning | indent(4) }}
+ Reasoning: {{ candidate.reasoning | indent(2) }}
 {% endif %}
 {% if candidate.prediction %}
-  Predicted result: {{ candidate.prediction | indent(4) }}
+ Predicted: {{ candidate.prediction | indent(2) }}
 {% endif %}
 {% endfor %}
 """)
@@ -44,22 +39,33 @@ _LONE_LABEL = re.compile(
 
 
 class JudgeSettings(Settings):
-    verdict: Literal["text", "logprobs"] | None = None
-    """Reason and name the winner, or read one token's probabilities, as brief prompts do by default."""
+    verdict: Literal["text", "logprobs"] = "text"
+    """Reason and then name the winner, or read one token's probabilities where the server gives them."""
     show_reasoning: bool = False
     """Off, because the style of a candidate's reasoning sways judges."""
 
 
-@dataclass(frozen=True)
 class LLMJudge:
-    model: Model
-    settings: JudgeSettings = field(default_factory=JudgeSettings)
+    def __init__(self, model: Model, settings: JudgeSettings | None = None) -> None:
+        self.model = model
+        self.settings = settings or JudgeSettings()
+        # A model too small for full prompts has no reasoning worth reading.
+        self._one_token = self.settings.verdict == "logprobs" or model.settings.brief
 
     async def compare(self, situation: Situation, shown: Sequence[Candidate]) -> Verdict:
         labels = ascii_uppercase[: len(shown)]
-        one_token = (
-            self.settings.verdict == "logprobs" if self.settings.verdict else self.model.settings.brief
-        )
+        if self._one_token:
+            completion = await self._ask(situation, shown, labels, one_token=True)
+            if logprobs := completion.first_token_logprobs:
+                reply = completion.texts[0]
+                return Verdict(_from_logprobs(logprobs, labels) or _from_text(reply, labels), reply)
+            self._one_token = False
+        reply = (await self._ask(situation, shown, labels, one_token=False)).texts[0]
+        return Verdict(_from_text(reply, labels), reply)
+
+    async def _ask(
+        self, situation: Situation, shown: Sequence[Candidate], labels: str, one_token: bool
+    ) -> Completion:
         job = _JOB.render(
             situation=situation,
             candidates=zip(labels, shown, strict=True),
@@ -68,23 +74,16 @@ class LLMJudge:
         )
 
         def request(budget: int) -> Request:
-            messages = full_prompt(situation, budget, job)
-            if one_token:
-                # The spare tokens are for servers without log-probabilities, whose text is read instead.
-                return Request(
-                    messages, max_tokens=5, seed=situation.seed, top_logprobs=20, pattern=f"[{labels}]"
-                )
-            return Request(messages, max_tokens=1024, seed=situation.seed)
+            text = Request(full_prompt(situation, budget, job), max_tokens=1024, seed=situation.seed)
+            # The spare tokens let a reply such as "**B**" be read as text.
+            return replace(text, max_tokens=16, top_logprobs=20, pattern=f"[{labels}]") if one_token else text
 
-        completion = await ask(self.model, situation, request)
-        reply = completion.texts[0]
-        shares = _from_logprobs(completion.first_token_logprobs or {}, labels) or _from_text(reply, labels)
-        return Verdict(shares, reply)
+        return await ask(self.model, situation, request)
 
 
 def _from_logprobs(logprobs: Mapping[str, float], labels: str) -> list[float] | None:
     """Only if the reply opens with a label: after "Candidate", say, the labels' odds are noise."""
-    if not logprobs or max(logprobs, key=logprobs.__getitem__).strip() not in set(labels):
+    if max(logprobs, key=logprobs.__getitem__).strip() not in set(labels):
         return None
     mass = [
         sum(math.exp(value) for token, value in logprobs.items() if token.strip() == label)

@@ -14,12 +14,7 @@ from agent.prompts.replies import tagged
 from agent.situation import Situation
 
 _JOB = template("""
-Predict what one action would change, without judging whether it is a good one. Say in a line or two what \
-would set the next page apart from the result of any other action: where the browser would be, what would \
-appear or go, which values would change. Do not describe what stays the same, and if nothing would change, \
-say so. Reply with the prediction alone, in <predicted_state></predicted_state>.
-
-Action: {{ action }}
+Predict, in <predicted_state></predicted_state>, the result of {{ action }}
 """)
 
 _BRIEF_SYSTEM = "Say in one sentence what the action changes on the web page."

@@ -32,10 +32,7 @@ Your reasoning at earlier steps:
 {% endfor %}
 
 {% endif %}
-Choose the next action. Reason in a few sentences, noting any facts from this page that you will need \
-later. Then give exactly one call, as in <action>click('12')</action>. Use only ids from the current page, \
-and do not repeat an action that had no effect. Once the goal is reached, use send_msg_to_user with the \
-answer alone, written as the site writes it.
+Choose the next action. End with one call, as in <action>click('12')</action>.
 """)
 _CORRECTION = template(
     "That reply cannot be used. {{ reason }} Reply again, with one call in <action></action>."

@@ -44,7 +44,10 @@ class Assembly:
 
     def _agent(self, arm: str) -> Agent:
         policy = self.config.policy_of(arm)
-        self.saved["arms"][arm]["policy"] = policy.model_dump(mode="json")
+        self.saved["arms"][arm] |= {
+            "policy": policy.model_dump(),
+            "judge": self.config.judge_of(arm).model_dump(),
+        }
         return Agent(
             Policy(self._model(arm, "policy"), policy),
             self._part(arm, "world_model", WorldModel),
@@ -75,7 +78,7 @@ class Assembly:
     def _judge(self, arm: str) -> Judge:
         settings = self.config.models.ranker
         if settings.provider != "cross_encoder":
-            return LLMJudge(self._model(arm, "ranker"), self.config.judge)
+            return LLMJudge(self._model(arm, "ranker"), self.config.judge_of(arm))
         from rankers.cross_encoder import CrossEncoderJudge
 
         judge: Judge = self._shared(arm, "ranker", lambda: CrossEncoderJudge(settings.name))

@@ -23,6 +23,7 @@ _TEXT_KEYS = {
     "url",
     "base_url",
     "file",
+    "headers_file",
     "command",
     "done",
     "name",

@@ -1,7 +1,7 @@
 """Every setting of a run, with its default."""
 
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 from pydantic import Field, PositiveFloat, PositiveInt, field_validator, model_validator
 
@@ -9,6 +9,7 @@ from agent.models.settings import ModelSettings
 from agent.policy import PolicySettings
 from agent.settings import Settings
 from harness.browser import BrowserSettings
+from harness.executors.settings import Deployment, DeploymentName, RaySettings
 from rankers import JudgeSettings
 
 Component = dict[str, Any]
@@ -26,6 +27,8 @@ class Roles(Settings):
 class ArmSettings(Settings):
     policy: PolicySettings = PolicySettings()
     """Only the keys given here replace the run's."""
+    judge: JudgeSettings = JudgeSettings()
+    """Likewise."""
     world_model: Component | None = None
     ranker: Component | None = None
     """Without one, the most frequent sample is taken."""
@@ -69,6 +72,11 @@ class RunConfig(Settings):
     max_steps: PositiveInt = 30
     concurrency: PositiveInt = 8
     """Episodes in flight."""
+    executor: Literal["local", "ray"] = "local"
+    """Where episodes are played: in this process, or on a Ray cluster."""
+    ray: RaySettings = RaySettings()
+    deployments: dict[DeploymentName, Deployment] = {}  # noqa: RUF012
+    """Copies of the environment's sites, on which the arms run at once."""
     seed: int = Field(default=0, ge=0)
     """Picks the task instances, and drives all sampling."""
     cache: Path | None = None
@@ -80,6 +88,9 @@ class RunConfig(Settings):
     @classmethod
     def _over_the_default(cls, given: Any) -> Any:
         return _DEFAULT_GRADER | given if isinstance(given, dict) else given
+
+    def judge_of(self, arm: str) -> JudgeSettings:
+        return self.judge.model_copy(update=self.arms[arm].judge.model_dump(exclude_unset=True))
 
     def policy_of(self, arm: str) -> PolicySettings:
         return self.policy.model_copy(update=self.arms[arm].policy.model_dump(exclude_unset=True))

@@ -134,6 +134,95 @@ async def test_llama_server_is_named_by_its_model_and_asked_for_one_choice_at_a_
     assert [(body.get("n"), body["top_k"]) for body in server.requests] == [(None, 0)] * 6
 
 
+async def test_rate_limits_use_up_no_attempts(scripted):
+    model, _ = await scripted(in_turn(*(failure(429, "slow down") for _ in range(9)), "fine"), attempts=1)
+    assert (await model.complete(HELLO)).texts == ["fine"]
+
+
+async def test_a_rate_limit_that_will_not_pass_stops_the_run(scripted):
+    model, _ = await scripted(lambda body: failure(429, "tomorrow", {"Retry-After": "86400"}))
+    with pytest.raises(SetupError, match="rate-limited"):
+        await model.complete(HELLO)
+
+
+async def test_cached_replies_keep_their_samples_and_their_cost(scripted, tmp_path):
+    fresh, server = await scripted(lambda body: str(len(server.requests)), {"max_choices": 1})
+    spans, texts = [], []
+    for request in (SAMPLES, SAMPLES, replace(SAMPLES, seed=99)):
+        model = connect(fresh.settings, "policy", tmp_path)
+        with reporting_to(spans.append):
+            texts.append((await model.complete(request)).texts)
+        await model.close()
+    assert texts[0] == texts[1] != texts[2]
+    assert (len(set(texts[1])), len(server.requests)) == (6, 12)
+    assert [span.cached for span in spans] == [False] * 6 + [True] * 6 + [False] * 6
+    assert [(span.usage, span.seconds) for span in spans[:6]] == [
+        (span.usage, span.seconds) for span in spans[6:12]
+    ]
+
+
+async def test_one_request_goes_ahead_of_the_rest_when_the_prompt_is_worth_caching(scripted):
+    events = []
+
+    async def script(body):
+        events.append("start")
+        await asyncio.sleep(0.05)
+        events.append("end")
+        return "fine"
+
+    model, _ = await scripted(script, {"max_choices": 1})
+    for _ in range(2):
+        events.clear()
+        await model.complete(replace(SAMPLES, messages=[Message("user", "page " * 1000, shared=4500)]))
+        assert events[:3] == ["start", "end", "start"]
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("gpt-4o", "page job"),
+        (
+            "gpt-5.6",
+            [
+                {"type": "text", "text": "page", "prompt_cache_breakpoint": {"mode": "explicit"}},
+                {"type": "text", "text": " job"},
+            ],
+        ),
+    ],
+)
+async def test_openai_gets_a_cache_marker_only_where_it_needs_one(scripted, name, content):
+    model, server = await scripted(lambda body: "fine", name=name)
+    await model.complete(Request([Message("user", "page job", shared=4)], max_tokens=5))
+    assert server.requests[0]["messages"][0]["content"] == content
+
+
+async def test_claude_gets_a_cache_marker_and_no_parameter_that_it_lacks(serve, monkeypatch):
+    bodies = []
+
+    async def messages(request):
+        bodies.append(await request.json())
+        usage = {"input_tokens": 1, "output_tokens": 1, "cache_read_input_tokens": 9}
+        content = [{"type": "text", "text": "fine"}]
+        return web.json_response(
+            {"model": bodies[-1]["model"], "content": content, "stop_reason": "end_turn", "usage": usage}
+        )
+
+    monkeypatch.setenv("ANTHROPIC_API_KEY", "a-secret-key")
+    url = await serve([web.post("/v1/messages", messages)])
+    model = connect(
+        ModelSettings(provider="litellm", name="anthropic/claude-sonnet-4-5", base_url=url), "policy"
+    )
+    completion = await model.complete(
+        replace(SAMPLES, messages=[Message("user", "page job", shared=4)], top_p=0.95)
+    )
+    await model.close()
+    assert completion.texts == ["fine"] * 6
+    assert (completion.usage.prompt_tokens, completion.usage.cached_tokens) == (60, 54)
+    assert completion.usage.cost > 0
+    assert bodies[0]["messages"][0]["content"][0]["cache_control"] == {"type": "ephemeral"}
+    assert not {"n", "seed"} & bodies[0].keys()
+
+
 async def test_vllm_is_told_not_to_think(scripted):
     model, server = await scripted(lambda body: "fine", provider="vllm", extra_body={"top_k": 7})
     await model.complete(HELLO)

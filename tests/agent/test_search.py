@@ -46,6 +46,12 @@ async def test_the_ranker_overrules_the_vote_and_the_vote_settles_ties(policy):
         assert (await Agent(policy, ranker=ranker).decide(situation())).chosen.action == Click(winner)
 
 
+@pytest.mark.parametrize(("gate", "winner"), [(0.5, "1"), (0.55, "3")])
+async def test_a_decisive_vote_skips_the_ranker(policy, gate, winner):
+    decision = await Agent(policy, ranker=Fixed(0, 0, 1), gate=gate).decide(situation())
+    assert (decision.chosen.action, decision.ranking is None) == (Click(winner), winner == "1")
+
+
 async def test_a_failed_prediction_costs_only_itself(policy):
     decision = await Agent(policy, Echo(failing=Click("2")), Fixed(0, 1, 0)).decide(situation())
     assert [each.prediction for each in decision.candidates] == ["after 1", None, "after 3"]

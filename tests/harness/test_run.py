@@ -147,6 +147,13 @@ async def test_a_refused_key_stops_the_run_and_an_errored_episode_is_played_agai
     assert len(list(RunFolder(tmp_path / "run").read(EpisodeRecord))) == 6
 
 
+async def test_waiting_out_a_rate_limit_takes_none_of_an_episodes_time(shop, tmp_path):
+    refusals = [failure(429, "slow down", {"Retry-After": "5"})]
+    _, line = await shop(lambda body: refusals.pop() if refusals else "send_msg_to_user('12')")
+    await run_to_text(*line, "arms=react", "limits.episode_seconds=4.5")
+    assert summary_of(tmp_path / "run")["arms"]["react"]["successes"] == 1
+
+
 async def test_the_documented_ranker_runs_as_an_arm(shop, tmp_path, monkeypatch):
     monkeypatch.syspath_prepend(EXAMPLE)
     _, line = await shop(shopper, goals=["Open the cup."])

@@ -37,13 +37,19 @@ async def test_text_verdicts(scripted, reply, shares):
     [
         ({"A": 0.3, " A": 0.3, "B": 0.2, "The": 0.1}, [0.75, 0.25]),
         ({"**": 0.9, "A": 0.01}, [0, 1]),
-        (None, [0, 1]),
     ],
 )
-async def test_logprob_verdicts_fall_back_to_the_text(scripted, odds, shares):
-    logprobs = odds and (lambda body: {token: math.log(chance) for token, chance in odds.items()})
-    model, _ = await scripted(lambda body: "**B**", {"logprobs": logprobs})
+async def test_logprob_verdicts_count_only_when_the_reply_opens_with_a_label(scripted, odds, shares):
+    logprobs = {token: math.log(chance) for token, chance in odds.items()}
+    model, _ = await scripted(lambda body: "**B**", {"logprobs": lambda body: logprobs})
     assert (await LLMJudge(model, ONE_TOKEN).compare(situation(), PAIR)).shares == pytest.approx(shares)
+
+
+async def test_a_server_without_logprobs_is_asked_for_text_from_then_on(scripted):
+    model, server = await scripted(lambda body: "A" if "logprobs" in body else "<verdict>B</verdict>")
+    judge = LLMJudge(model, ONE_TOKEN)
+    assert [(await judge.compare(situation(), PAIR)).shares for _ in range(2)] == [[0, 1], [0, 1]]
+    assert ["logprobs" in body for body in server.requests] == [True, False, False]
 
 
 @pytest.mark.parametrize("shown", [False, True])

@@ -12,15 +12,19 @@ def role_of(body):
         "",
     )
     marks = {
-        "Predict what one action": "world_model",
-        "Judge which candidate": "ranker",
+        "Predict, in": "world_model",
+        "Judge these": "ranker",
         "Choose the next": "policy",
     }
     return next((role for mark, role in marks.items() if mark in job), None)
 
 
 def prompt_of(body):
-    return "\n".join(message["content"] for message in body["messages"])
+    return "\n".join(_text(message["content"]) for message in body["messages"])
+
+
+def _text(content):
+    return content if isinstance(content, str) else "".join(part["text"] for part in content)
 
 
 def agent_script(policy):

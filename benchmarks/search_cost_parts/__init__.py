@@ -1,0 +1,1 @@
+"""The simulated server of `benchmarks/search_cost.py`."""
