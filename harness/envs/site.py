@@ -7,6 +7,7 @@ from base64 import b64encode
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
+from hashlib import sha256
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote, urljoin
@@ -89,7 +90,9 @@ class Site:
 
     @asynccontextmanager
     async def open(self, browser: Browser, seed: int) -> AsyncIterator[Sequence[Task]]:
-        yield [Task(id="site")]
+        # The saved config is redacted, so it cannot tell apart goals that differ only in an address.
+        wording = self._vault.conceal(f"{self.start_url} {self.goal}")
+        yield [Task(id="site", digest=sha256(ascii(wording).encode()).hexdigest()[:16])]
 
     @asynccontextmanager
     async def episode(self, task: Task, browser: Browser) -> AsyncIterator[Visit]:

@@ -177,3 +177,11 @@ def test_files_that_cannot_serve_are_refused_at_once(tmp_path):
     ):
         with pytest.raises(SetupError, match=f"env.{setting}"):
             Site(url="example.com", goal="Look", **{setting: tmp_path / name})
+
+
+async def test_goals_that_are_stored_alike_are_still_different_tasks(browser):
+    digests = []
+    for name in ("ada", "bob", "ada"):
+        async with Site(url="example.com", goal=f"Write to {name}@example.com").open(browser, 0) as (task,):
+            digests.append(task.digest)
+    assert digests[0] == digests[2] != digests[1]
