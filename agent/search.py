@@ -58,13 +58,18 @@ class Agent:
             ]
 
         with phase("ranker"):
-            ranking = await self.ranker.rank(situation, candidates)
-        if len(ranking.scores) != len(candidates) or not all(map(math.isfinite, ranking.scores)):
-            raise SetupError(
-                f"{type(self.ranker).__name__} must give one finite score for each of its "
-                f"{len(candidates)} candidates, but gave {list(ranking.scores)}."
-            )
-        return Decision(candidates, proposal.rejections, ranking)
+            return Decision(candidates, proposal.rejections, await ranked(self.ranker, situation, candidates))
+
+
+async def ranked(ranker: Ranker, situation: Situation, candidates: Sequence[Candidate]) -> Ranking:
+    ranking = await ranker.rank(situation, candidates)
+    scores = list(ranking.scores) if isinstance(ranking, Ranking) else []
+    if len(scores) != len(candidates) or not all(map(math.isfinite, scores)):
+        raise SetupError(
+            f"{type(ranker).__name__} must give a Ranking with one finite score for each of its "
+            f"{len(candidates)} candidates, but gave {ranking!r}."
+        )
+    return ranking
 
 
 async def _predict(world_model: WorldModel, situation: Situation, candidate: Candidate) -> str | None:

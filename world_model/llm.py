@@ -22,13 +22,13 @@ _BRIEF_QUESTION = template("{{ page }}\n\nAction: {{ action }}")
 _BRIEF_EXAMPLES = [
     ("[1] link 'Maps'\n[2] link 'Weather'", "click('2') on link 'Weather'", "The Weather page opens."),
     (
-        "[1] textbox 'City' editable\n[2] button 'Join'",
+        "[1] textbox 'City'\n[2] button 'Join'",
         "fill('1', 'Lima') on textbox 'City'",
         "City holds Lima.",
     ),
     ("[1] checkbox 'rice' checked\n[2] checkbox 'figs'", "click('2') on checkbox 'figs'", "figs is checked."),
     (
-        "[1] textbox 'City' editable\n[2] button 'Join'",
+        "[1] textbox 'City'\n[2] button 'Join'",
         "click('2') on button 'Join'",
         "The form is sent empty.",
     ),

@@ -13,7 +13,7 @@ _QUESTION = template("""
 Goal: {{ goal }}
 Done so far: {{ done | join(" ") or "nothing." }}
 """)
-_SIGN_UP = "[1] textbox 'Nickname'{} editable\n[2] textbox 'City'{} editable\n[3] button 'Join'"
+_SIGN_UP = "[1] textbox 'Nickname'{}\n[2] textbox 'City'{}\n[3] button 'Join'"
 _EXAMPLES = [
     (
         "[1] link 'Maps'\n[2] link 'Weather'\n[3] button 'Help'",

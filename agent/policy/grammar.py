@@ -1,7 +1,7 @@
 """Every reply that is valid on a page, as one regular expression for backends that can enforce it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from agent.actions import (
     Action,
@@ -11,12 +11,13 @@ from agent.actions import (
     GoBack,
     Hover,
     Infeasible,
+    Press,
     Scroll,
     SelectOption,
     TabFocus,
 )
 from agent.page import Node
-from agent.situation import Situation
+from agent.situation import Situation, Turn
 
 _SLOT = "\ue000"
 _FREE_TEXT = r"[^'\\\n]{1,120}"
@@ -34,11 +35,13 @@ def reply_pattern(situation: Situation, budget: int, brief: bool) -> str:
 
 def _menu(situation: Situation, budget: int) -> Iterator[tuple[str, Action]]:
     page = situation.page
-    shown = set(re.findall(r"\[(\w+)\] ", situation.page_text(budget)))
+    text = situation.page_text(budget)
+    shown = set(re.findall(r"\[(\w+)\] ", text))
+    spent = _spent(situation.history)
     for bid, node in page.elements.items():
         if bid in shown and "disabled" not in node.states:
-            yield from _uses(bid, node)
-    if not shown.issuperset(page.elements):
+            yield from (use for use in _uses(bid, node) if use[1] not in spent)
+    if str(Scroll(0, 0)) in text:
         yield "Read on.", Scroll(0, 0)
     if any(turn.change.url for turn in situation.history):
         yield "Go back.", GoBack()
@@ -59,7 +62,19 @@ def _uses(bid: str, node: Node) -> Iterator[tuple[str, Action]]:
         yield f"Hover over {target}.", Hover(bid)
     if "editable" in node.states:
         yield f"Type into {target}.", Fill(bid, _SLOT)
-        yield f"Type into {target}.", Fill(bid, _SLOT, press_enter=True)
+        if node.value:
+            yield f"Press Enter in {target}.", Press(bid, "Enter")
+
+
+def _spent(history: Sequence[Turn]) -> set[Action]:
+    """What was done since the page last responded. A tiny model would otherwise do it again and again."""
+    spent: set[Action] = set()
+    for turn in reversed(history):
+        action = turn.action
+        if turn.change and not isinstance(action, Fill | SelectOption):
+            break
+        spent.add(Fill(action.bid, _SLOT) if isinstance(action, Fill) else action)
+    return spent
 
 
 def _plain(name: str) -> str:

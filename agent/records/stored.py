@@ -99,6 +99,9 @@ class EpisodeRecord(Stored):
     flags: tuple[str, ...] = ()
     unreadable_verdicts: int = 0
     safety_events: int = 0
+    """In all: those of its steps, and those in `safety`."""
+    safety: Sequence[SafetyEvent] = ()
+    """What was blocked outside any action, such as a beacon as the page closed."""
     screenshot: str | None = None
     """The last page."""
 

@@ -48,6 +48,7 @@ class Attempt:
         self._clock = Clock()
         self._history: list[Turn] = []
         self._taken: Counter[Hashable] = Counter()
+        self._session: Session | None = None
         self._stop: Stop | None = None
         self._reason = StopReason.TIME_LIMIT
 
@@ -62,14 +63,16 @@ class Attempt:
             raise
         except Exception as error:  # noqa: BLE001 - recorded by cause, so that it never costs the run
             verdict = error
-        self._log.end(self._reason, self._stop, verdict)
+        self._log.end(
+            self._reason, self._stop, verdict, self._session.drain_safety() if self._session else ()
+        )
 
     async def _play_and_score(self, closing: AsyncExitStack) -> Score | None:
         async with self._bounded("start"):
             episode = await closing.enter_async_context(
                 self._stage.env.episode(self._task, self._stage.browser)
             )
-        self._log.goal = episode.goal
+        self._log.goal, self._session = episode.goal, episode.session
         episode.session.save_files_in(self._stage.folder / self._log.files)
         async with self._clock.limit(self._limits.episode_seconds):
             self._reason = await self._act_until_stopped(episode)
@@ -89,8 +92,8 @@ class Attempt:
             if reason := self._reason_not_to_act(page, decision):
                 self._log.step(situation, self._page_budget, decision)
                 return reason
-            page = await self._act(episode.session, situation, decision)
-            if await episode.finished():
+            page, finished = await self._act(episode, situation, decision)
+            if finished:
                 return StopReason.ENVIRONMENT_DONE
         return StopReason.STEP_LIMIT
 
@@ -105,23 +108,24 @@ class Attempt:
         self._taken[move] += 1
         return StopReason.REPEATED_ACTION if self._taken[move] > self._limits.repeats else None
 
-    async def _act(self, session: Session, situation: Situation, decision: Decision) -> Page:
+    async def _act(self, episode: Episode, situation: Situation, decision: Decision) -> tuple[Page, bool]:
         chosen = decision.chosen
         assert chosen
         try:
-            outcome = await session.act(chosen.action)
+            outcome = await episode.session.act(chosen.action)
+            finished = await episode.finished()
         except BaseException:
             self._log.step(situation, self._page_budget, decision, result="The action never finished.")
             raise
         for name, seconds in outcome.seconds.items():
             report(Span(kind="phase", role="browser", name=name, seconds=seconds))
         change = diff(situation.page, outcome.page)
-        result = _told(outcome, change)
+        result = "The environment ended the episode." if finished and not change else _told(outcome, change)
         self._history.append(
             Turn(chosen.action, situation.describe(chosen.action), result, chosen.reasoning, change)
         )
         self._log.step(situation, self._page_budget, decision, outcome, change, result)
-        return outcome.page
+        return outcome.page, finished
 
     def _over_budget(self) -> bool:
         spent = (

@@ -13,7 +13,7 @@ from rapidfuzz.distance import Prefix
 from agent.actions import Stop
 from agent.errors import BrowserError, EpisodeError
 from agent.page import PageDiff
-from agent.records import Score, Span
+from agent.records import SafetyEvent, Score, Span
 from agent.records.stored import (
     CandidateRecord,
     EpisodeRecord,
@@ -105,7 +105,13 @@ class EpisodeLog:
         if outcome:
             self.screenshot = outcome.screenshot
 
-    def end(self, reason: StopReason, stop: Stop | None, verdict: Score | Exception | None) -> None:
+    def end(
+        self,
+        reason: StopReason,
+        stop: Stop | None,
+        verdict: Score | Exception | None,
+        safety: Sequence[SafetyEvent] = (),
+    ) -> None:
         cause = message = None
         if isinstance(verdict, Exception):
             cause, message, verdict = _failure(verdict)
@@ -131,7 +137,8 @@ class EpisodeLog:
             error=message,
             flags=tuple(flags),
             unreadable_verdicts=self._unreadable_verdicts,
-            safety_events=self._safety_events,
+            safety_events=self._safety_events + len(safety),
+            safety=safety,
             screenshot=self._screenshot_path,
         )
         self._emit(record)

@@ -13,7 +13,7 @@ from rich.text import Text
 
 from agent.records import Usage
 from agent.records.stored import CandidateRecord, EpisodeRecord, SpanRecord, StepRecord, Stored
-from harness.reporting.wording import count, dollars, outcome, total_tokens
+from harness.reporting.wording import count, counted, dollars, one_line, outcome, total_tokens
 from harness.terminal import plain
 
 _PAGE_LINES = 8
@@ -69,10 +69,10 @@ class Trace:
         ending = episode.error or episode.stop_action or episode.stop_reason.replace("_", " ")
         style = "green" if episode.success else "red" if episode.score or episode.error else ""
         if episode.safety_events:
-            ending += f"; the guard blocked {episode.safety_events} request(s), which never left the browser"
+            ending += f"; the guard blocked {counted(episode.safety_events, 'request')}"
         return plain(
             f"[{done}/{self._tasks * len(self._progress)}] {episode.arm} {episode.task}: {outcome(episode)}, "
-            f"{episode.steps} step{'s' * (episode.steps != 1)}, {episode.seconds:.1f} s ({ending})",
+            f"{counted(episode.steps, 'step')}, {episode.seconds:.1f} s ({ending})",
             f"bold {style}",
         )
 
@@ -103,11 +103,11 @@ def _step_panel(step: StepRecord) -> Panel:
     )
     for index, candidate in enumerate(step.candidates):
         picked = index == step.pick
-        action = plain(_one_line(candidate.description), "bold green" if picked else "")
+        action = plain(one_line(candidate.description), "bold green" if picked else "")
         if candidate.prediction:
-            action.append_text(plain(f"\n  {_one_line(candidate.prediction)}", "not bold italic cyan"))
+            action.append_text(plain(f"\n  {one_line(candidate.prediction)}", "not bold italic cyan"))
         table.add_row("▶" if picked else "", str(candidate.votes), _score(candidate), action)
-    parts: list[RenderableType] = [plain(_one_line(step.goal), "bold"), page_text, table]
+    parts: list[RenderableType] = [plain(one_line(step.goal), "bold"), page_text, table]
     if result := _result(step):
         parts.append(plain(f"→ {result}", "red" if step.error or step.pick is None else "yellow"))
     title = plain(f"{step.arm} · {step.task} · step {step.step + 1}", "not dim")
@@ -115,27 +115,21 @@ def _step_panel(step: StepRecord) -> Panel:
 
 
 def _step_lines(step: StepRecord) -> Iterator[str]:
-    yield f"{step.arm} {step.task} step {step.step + 1}: {_one_line(step.goal)} ({step.url})"
+    yield f"{step.arm} {step.task} step {step.step + 1}: {one_line(step.goal)} ({step.url})"
     for index, candidate in enumerate(step.candidates):
         score = f", score {_score(candidate)}" if candidate.score is not None else ""
-        prediction = f" => {_one_line(candidate.prediction)}" if candidate.prediction else ""
+        prediction = f" => {one_line(candidate.prediction)}" if candidate.prediction else ""
         mark = "*" if index == step.pick else " "
-        yield f"  {mark} {_one_line(candidate.description)} (votes {candidate.votes}{score}){prediction}"
+        yield f"  {mark} {one_line(candidate.description)} (votes {candidate.votes}{score}){prediction}"
     if result := _result(step):
         yield f"  -> {result}"
 
 
 def _result(step: StepRecord) -> str:
     if step.pick is None:
-        return _one_line(f"No usable reply. {step.rejections[-1].reason}")
-    blocks = [f"Blocked {event.method} {event.url}: {event.reason}" for event in step.safety[:3]]
-    return " ".join(_one_line(text) for text in [step.result, *blocks])
+        return one_line(f"No usable reply. {step.rejections[-1].reason}")
+    return one_line(step.result, 600)
 
 
 def _score(candidate: CandidateRecord) -> str:
     return "" if candidate.score is None else f"{candidate.score:.2f}"
-
-
-def _one_line(text: str, limit: int = 300) -> str:
-    line = " ".join(text.split())
-    return line if len(line) <= limit else f"{line[: limit - 1]}…"

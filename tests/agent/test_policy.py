@@ -4,7 +4,7 @@ import pytest
 
 from agent.actions import Answer, Click, Fill, Infeasible, Reply, Scroll, SelectOption, parse_reply
 from agent.errors import ContextOverflowError
-from agent.page import Node
+from agent.page import Node, PageDiff
 from agent.policy import Policy, PolicySettings
 from agent.policy.grammar import reply_pattern
 from agent.policy.voting import tally
@@ -125,3 +125,15 @@ async def test_a_page_that_overflows_the_context_is_shrunk(scripted):
 def test_the_grammar_admits_only_what_can_be_done_on_the_page(reply, action):
     admitted = re.fullmatch(reply_pattern(situation(), 600, brief=True), reply)
     assert (parse_reply(reply).action if admitted else None) == action
+
+
+def test_the_grammar_leaves_out_what_was_just_done_until_the_page_responds():
+    again = [
+        "Click button 'Go'. <action>click('2')</action>",
+        "Type into textbox 'Search'. <action>fill('1', 'b')</action>",
+    ]
+    changed = PageDiff(reordered=True)
+    history = [Turn(Fill("1", "a"), "", "", change=changed), Turn(Click("2"), "", "")]
+    for turns, admitted in [(history, False), ([*history, Turn(Click("3"), "", "", change=changed)], True)]:
+        pattern = reply_pattern(situation(history=turns), 600, brief=True)
+        assert [bool(re.fullmatch(pattern, reply)) for reply in again] == [admitted, admitted]
