@@ -193,7 +193,8 @@ def _listing(lines: Sequence[Line], rivals: Sequence[Line]) -> Listing:
     telling = sorted(lines, key=lambda line: (not line.urgent, not line.in_view, line.role != "heading"))
     rival_texts = [without_ids(line.text) for line in rivals[:100]]
     texts = (_around_edit(without_ids(line.text), rival_texts) for line in telling[:MAX_LISTED])
-    return Listing(count=len(lines), lines=tuple(_short(text.removesuffix(":")) for text in texts))
+    brief = (_short(text.removeprefix("alert: ").removesuffix(":")) for text in texts)
+    return Listing(count=len(lines), lines=tuple(brief))
 
 
 def _around_edit(text: str, rivals: Sequence[str]) -> str:
@@ -205,4 +206,5 @@ def _around_edit(text: str, rivals: Sequence[str]) -> str:
 
 
 def _short(text: str) -> str:
-    return clip(text, MAX_LINE_TOKENS)
+    # JSON cannot hold half a surrogate pair, which a script can put in a title.
+    return clip(text, MAX_LINE_TOKENS).encode(errors="replace").decode()

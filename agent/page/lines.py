@@ -30,6 +30,7 @@ _PHRASES = _MARKS | {"link", "button"}
 _MAX_INLINE_DEPTH = 8
 _MAX_PIECES = 24
 _MAX_INDENT = 8
+_MAX_EMPTY_NODES = 50
 
 
 @dataclass(slots=True)
@@ -53,7 +54,7 @@ class Line:
 
     @property
     def focused(self) -> bool:
-        return " focused" in self.text and any("focused" in node.states for node in self.nodes)
+        return any("focused" in node.states for node in self.nodes)
 
     def __str__(self) -> str:
         return " " * self.indent + self.text
@@ -210,4 +211,6 @@ def _is_bare(node: Node) -> bool:
 
 
 def _has_content(children: Sequence[Node]) -> bool:
-    return any(node.name.strip() or not _is_bare(node) for child in children for node in child.walk())
+    """Gives up and says yes after a while, or deep nesting would take quadratic time."""
+    below = enumerate(node for child in children for node in child.walk())
+    return any(node.name.strip() or not _is_bare(node) or seen > _MAX_EMPTY_NODES for seen, node in below)

@@ -49,7 +49,7 @@ def test_a_select_tells_its_value_and_not_its_options():
 
 def test_an_alert_comes_first_and_survives_a_small_budget():
     after = [orders(50), Node("alert", children=[text("Card declined")])]
-    assert told([text("Paying")], after, 30).startswith("Alert: alert: Card declined")
+    assert told([text("Paying")], after, 30).startswith("Alert: Card declined")
     assert told([text("Paying")], after).endswith("more)\nGone: Paying")
 
 
@@ -81,7 +81,7 @@ def test_sorting_scrolling_turning_focus_and_tabs_are_changes():
 
 def test_a_huge_change_is_stored_small():
     after = page_of(
-        orders(2000), text("x" * 100_000), title="t" * 9000, url="http://shop.test/#" + "u" * 9000
+        orders(2000), text("x" * 100_000), title="\ud83d" * 9000, url="http://shop.test/#" + "u" * 9000
     )
     change = diff(page_of(text("y" * 100_000)), after)
     assert change.appeared.count == 2003
