@@ -6,6 +6,11 @@
   addEventListener("DOMContentLoaded", () => {
     Math.seedrandom(seed); // Some pages draw as they load.
     core.setDataMode(mode);
+    // An icon drawn by `content: url(...)` has no size until it loads, so a click on it would miss.
+    const styles = [...document.querySelectorAll("style")].map((style) => style.textContent).join("");
+    for (const [, source] of styles.matchAll(/content: *url\(([^)]+)\)/g)) {
+      document.head.append(Object.assign(new Image(), { src: source }));
+    }
     const style = document.createElement("style");
     // The goal keeps its space, because some tasks place their controls below it by pixels.
     style.textContent = `

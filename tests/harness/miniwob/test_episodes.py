@@ -82,3 +82,9 @@ async def test_two_runs_can_serve_at_once_and_pages_keep_their_accents(play):
         assert first.url.split("/")[2] != page.url.split("/")[2]
         assert await episode.session.page.evaluate("document.characterSet") == "UTF-8"
         assert ids(page, "button", re.search('"(.*)"', episode.goal)[1])
+
+
+async def test_an_icon_that_changes_on_hover_takes_its_first_click(play):
+    async with play("social-media") as (episode, page):
+        outcome = await episode.session.act(Click(ids(page, "clickable", "more")[0]))
+    assert "Embed Tweet" in render(outcome.page)
