@@ -1,31 +1,50 @@
 """What a run may change when it is resumed, and which of its episodes stand."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from importlib.metadata import version
 from typing import Any
 
 from agent.errors import SetupError
 from agent.records.stored import EpisodeRecord
-from harness.environment import Task
+from harness.config.assembly import Assembly
+from harness.config.schema import Roles
+from harness.environment import Private, Task
+from harness.running.store import Manifest, RunFolder, map_text
 
-# How fast a run goes, where its parts are found, and which tasks it selects do not change a task's result.
-_FREE = re.compile(
-    r"""concurrency | cache | policy\..* | limits\.(run_\w+|errors_in_a_row)
-    | browser\.(executable|headless|screenshots)
-    | (models\.\w+|grader)\.(base_url|api_key_env|timeout|attempts|max_requests|price(\..*)?)
-    | env\.(reset\..*|urls\..*|patience|headers_file|binary|file)
-    | env\.(ids|numbering|sites|count|tasks|templates|instances)""",
-    re.VERBOSE,
-)
+# How fast a run goes and where its parts are found do not change a result.
+# `policy` and `judge` are compared arm by arm.
+_FREE = r"""concurrency | cache | executor | ray | deployments | policy | judge
+    | limits\.(run_\w+|errors_in_a_row) | browser\.(executable|headless|screenshots)
+    | (models\.\w+|grader)\.(base_url|api_key_env|timeout|attempts|max_requests|price)"""
+# Nor does the choice of tasks. A task file may change, because each of its tasks has a digest.
+_FROM_A_FILE = ("ids", "sites", "count", "file", "urls")
+FREE_IN_ENV = {
+    "MiniWoB": ("tasks", "instances"),
+    "Gitea": ("ids", "templates", "count", "binary"),
+    "TaskFile": _FROM_A_FILE,
+    "WebArenaLite": (*_FROM_A_FILE, "numbering", "patience", "headers_file"),
+    "Site": ("rate", "record"),
+}
+_URL_PASSWORD = re.compile(r"(://[^/:@\s]*):[^/@\s]+@")
+_ABSENT = object()
 
 
-def merged_config(stored: dict[str, Any], wanted: dict[str, Any]) -> dict[str, Any]:
-    """The config to save for a resumed run. Refuses one whose results would not be comparable."""
+def config_to_save(assembly: Assembly, folder: RunFolder) -> dict[str, Any]:
+    """Refuses a resume whose results would not be comparable. The caller holds the folder."""
+    wanted: dict[str, Any] = map_text(assembly.saved, lambda text: _URL_PASSWORD.sub(r"\1:***@", text))
+    if isinstance(assembly.env, Private):
+        wanted["env"] = map_text(wanted["env"], assembly.env.redact) | {"_target_": wanted["env"]["_target_"]}
+    if not (folder.path / "config.yaml").exists():
+        return wanted
+    if not folder.started:
+        raise SetupError(f"{folder.path} has a config.yaml that is not a run's. Give another out=.")
+    stored = folder.config()
     merged = wanted | {"arms": stored["arms"] | wanted["arms"]}
+    free = _free_keys(assembly.env, folder.manifest())
     changes = [
-        f"  {key}: was {was!r}, now {now!r}"
-        for key, was, now in _differences(stored, merged)
-        if not _FREE.fullmatch(key)
+        f"  {key}: was {_shown(was)}, now {_shown(now)}"
+        for key, was, now in _differences(stored, merged, _given(assembly), free)
     ]
     if changes:
         raise SetupError(
@@ -35,13 +54,65 @@ def merged_config(stored: dict[str, Any], wanted: dict[str, Any]) -> dict[str, A
     return merged
 
 
-def _differences(was: Any, now: Any, key: str = "") -> Iterator[tuple[str, Any, Any]]:
+def _free_keys(env: object, manifest: Manifest) -> re.Pattern[str]:
+    """A user's own environment names its keys in `free_on_resume`, since only it knows what they mean."""
+    ours = [kind.__name__ for kind in type(env).__mro__ if kind.__module__.startswith("harness.envs.")]
+    keys = [*(key for name in ours for key in FREE_IN_ENV.get(name, ())), *getattr(env, "free_on_resume", ())]
+    used = {role for roles in manifest.models.values() for role in roles}
+    others = [
+        *(f"env.{key}" for key in ("reset", *keys)),
+        *(f"models.{role}" for role in Roles.model_fields if role not in used),
+        *(f"arms.{arm}.judge" for arm, roles in manifest.models.items() if "ranker" not in roles),
+    ]
+    return re.compile("|".join([_FREE, *map(re.escape, others)]), re.VERBOSE)
+
+
+def _given(assembly: Assembly) -> dict[str, Any]:
+    """The settings that are not left to their defaults."""
+    config = assembly.config
+    given = config.model_dump(exclude_defaults=True)
+    for arm in config.arms:
+        for block, settings in (("policy", config.policy_of(arm)), ("judge", config.judge_of(arm))):
+            given["arms"][arm][block] = settings.model_dump(exclude_defaults=True)
+    return given
+
+
+def _differences(
+    was: Any, now: Any, given: Any, free: re.Pattern[str], key: str = ""
+) -> Iterator[tuple[str, Any, Any]]:
+    if free.fullmatch(key):
+        return
     if isinstance(was, dict) and isinstance(now, dict):
-        added = [] if key == "arms." else [name for name in now if name not in was]
+        given = given if isinstance(given, dict) else {}
+        # A setting that the run's release did not have is taken to have been at its default.
+        chosen = {name for name, value in given.items() if value != {}}
+        added = [] if key == "arms" else [name for name in now if name not in was and name in chosen]
         for name in [*was, *added]:
-            yield from _differences(was.get(name), now.get(name), f"{key}{name}.")
+            inner = f"{key}.{name}" if key else name
+            yield from _differences(
+                was.get(name, _ABSENT), now.get(name, _ABSENT), given.get(name), free, inner
+            )
     elif was != now:
-        yield key.removesuffix("."), was, now
+        yield key, was, now
+
+
+def _shown(value: Any) -> str:
+    return "not set" if value is _ABSENT else repr(value)
+
+
+def manifest_to_save(
+    assembly: Assembly, folder: RunFolder, names: Mapping[str, str], chromium: str
+) -> Manifest:
+    """`names` has each role's model as its server names it. Refuses a resume on other models."""
+    earlier = folder.manifest().models if folder.started else {}
+    for role, name in (pair for roles in earlier.values() for pair in roles.items()):
+        if names.get(role, name) != name:
+            raise SetupError(
+                f"This run's {role} was {name}, but its server now has {names[role]}. Give a new out=."
+            )
+    models = {arm: {role: names[role] for role in roles} for arm, roles in assembly.roles.items()}
+    versions = {package: version(package) for package in ("forelook", "playwright")} | {"chromium": chromium}
+    return Manifest(env=assembly.config.env_name, models=earlier | models, versions=versions)
 
 
 def standing(

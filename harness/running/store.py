@@ -4,7 +4,8 @@ import json
 import mmap
 import os
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
+from io import FileIO
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -22,7 +23,8 @@ _FILES: dict[type[Stored], str] = {
     StepRecord: "steps.jsonl",
     SpanRecord: "spans.jsonl",
 }
-_KEYS = {"arm", "task", "attempt", "screenshot"}
+_OUR_KEYS = {"arm", "task", "attempt", "screenshot", "digest", "stop_reason", "error_cause"}
+"""Never redacted, since an id looks like a token and a short secret could be part of a word."""
 
 
 class Manifest(Record):
@@ -38,6 +40,7 @@ class Manifest(Record):
 class RunFolder:
     def __init__(self, path: Path) -> None:
         self.path = path
+        self._lock = FileLock(path / ".lock", blocking=False)
 
     @property
     def started(self) -> bool:
@@ -46,27 +49,36 @@ class RunFolder:
     def manifest(self) -> Manifest:
         if not self.started:
             raise SetupError(f"{self.path} is not a run's folder: it has no run.json.")
-        stored = json.loads((self.path / "run.json").read_bytes())
-        if stored["format"] > FORMAT_VERSION:
-            raise SetupError(f"{self.path} was written by a newer Forelook. Upgrade to read it.")
-        return Manifest.model_validate(stored)
+        try:
+            stored = json.loads((self.path / "run.json").read_bytes())
+            if stored["format"] > FORMAT_VERSION:
+                raise SetupError(f"{self.path} was written by a newer Forelook. Upgrade to read it.")
+            return Manifest.model_validate(stored)
+        except (ValueError, LookupError, TypeError):
+            raise SetupError(f"{self.path} has a run.json that is damaged, or is not Forelook's.") from None
 
     def config(self) -> dict[str, Any]:
-        config: dict[str, Any] = yaml.safe_load((self.path / "config.yaml").read_bytes())
-        return config
+        file = self.path / "config.yaml"
+        with suppress(yaml.YAMLError):
+            config = yaml.safe_load(file.read_bytes())
+            if isinstance(config, dict) and isinstance(config.get("arms"), dict):
+                return config
+        raise SetupError(f"{file} is damaged. Restore it, or delete it to resume without its checks.")
 
     def read(self, kind: type[S]) -> Iterator[S]:
-        """A last line with no end is still being written, or was torn by a crash, and is passed over."""
+        """Passes over a last line that is cut short: it is being written, or was torn by a crash."""
         file = self.path / _FILES[kind]
         if not file.exists():
             return
         with file.open("rb") as lines:
             for number, line in enumerate(lines, start=1):
-                if line.endswith(b"\n") and line.strip():
-                    try:
+                try:
+                    if line.strip():
                         yield kind.model_validate_json(line)
-                    except ValidationError:
-                        raise SetupError(f"Line {number} of {file} is damaged. Mend or delete it.") from None
+                except ValidationError:
+                    if not _is_json(line) and not (line.endswith(b"\n") and any(map(bytes.strip, lines))):
+                        return
+                    raise SetupError(f"Line {number} of {file} is damaged. Mend or delete it.") from None
 
     def episodes(self) -> list[EpisodeRecord]:
         """The latest attempt of each arm at each task."""
@@ -75,38 +87,92 @@ class RunFolder:
     def replace(self, name: str, text: str) -> None:
         """Write a whole file, so that a reader or a crash finds the old one or the new one."""
         draft = self.path / f".{name}.{os.getpid()}"
-        draft.write_text(text, encoding="utf-8")
-        draft.replace(self.path / name)
+        try:
+            with draft.open("w", encoding="utf-8") as file:
+                file.write(text)
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(self.path / name)
+        finally:
+            draft.unlink(missing_ok=True)
 
     def describe(self, config: dict[str, Any], manifest: Manifest) -> None:
-        self.replace("config.yaml", yaml.safe_dump(config, sort_keys=False, allow_unicode=True))
+        # First, since it marks the folder as a run's, which the next command may go on with.
         self.replace("run.json", manifest.model_dump_json(indent=2))
+        self.replace("config.yaml", yaml.safe_dump(config, sort_keys=False, allow_unicode=True))
+        names = os.open(self.path, os.O_RDONLY)
+        try:
+            os.fsync(names)
+        finally:
+            os.close(names)
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        """Words a failure to write, such as a full disk, for the user."""
+        try:
+            yield
+        except OSError as error:
+            raise SetupError(
+                f"Cannot write to {error.filename or self.path}: {error.strerror or error}. "
+                "Put that right, then run the same command again. Finished episodes are kept."
+            ) from error
+
+    @contextmanager
+    def held(self) -> Iterator[None]:
+        """Keeps other writers out. The system lets go when the process ends, however it does."""
+        self.path.mkdir(parents=True, exist_ok=True)
+        try:
+            lock = self._lock.acquire()
+        except Timeout:
+            raise SetupError(
+                f"Another process is writing {self.path}. Wait for it, or use another out=."
+            ) from None
+        with lock:
+            yield
 
     @contextmanager
     def appending(self, redact: Callable[[str], str] | None = None) -> Iterator[Callable[[Stored], None]]:
-        """Holds the folder against other processes, and gives the function that stores a record."""
-        with ExitStack() as stack:
-            try:
-                stack.enter_context(FileLock(self.path / ".lock", blocking=False))
-            except Timeout:
-                raise SetupError(
-                    f"Another process is writing {self.path}. Wait for it, or use another out=."
-                ) from None
+        """Holds the folder, and gives the function that stores a record."""
+        with self.held(), ExitStack() as stack:
             files = {
-                kind: stack.enter_context((self.path / name).open("a+b")) for kind, name in _FILES.items()
+                kind: stack.enter_context(FileIO(self.path / name, "a+")) for kind, name in _FILES.items()
             }
             for file in files.values():
-                _drop_torn_line(file.fileno())
+                _mend_last_line(file)
+            yield _Appender(files, redact)
 
-            def append(record: Stored) -> None:
-                data = record.model_dump(mode="json")
-                if redact:
-                    data |= {key: map_text(value, redact) for key, value in data.items() if key not in _KEYS}
-                file = files[type(record)]
-                file.write(json.dumps(data, ensure_ascii=False).encode(errors="replace") + b"\n")
-                file.flush()
 
-            yield append
+class _Appender:
+    def __init__(self, files: dict[type[Stored], FileIO], redact: Callable[[str], str] | None) -> None:
+        self._files = files
+        self._redact = redact
+        self._failure: OSError | None = None
+
+    def __call__(self, record: Stored) -> None:
+        """Nothing is stored after a failure: it would bury a torn line, or stand without its steps."""
+        if self._failure:
+            raise self._failure
+        try:
+            self._store(record)
+        except OSError as error:
+            self._failure = error
+            raise
+
+    def _store(self, record: Stored) -> None:
+        data = record.model_dump(mode="json")
+        if self._redact:
+            keys = ["error"] if isinstance(record, SpanRecord) else data.keys() - _OUR_KEYS
+            data |= {key: map_text(data[key], self._redact) for key in keys}
+        line = json.dumps(data, ensure_ascii=False).encode(errors="replace") + b"\n"
+        file, finishes = self._files[type(record)], isinstance(record, EpisodeRecord)
+        if finishes:
+            # Even a power cut must not leave an episode without its steps and costs.
+            os.fsync(self._files[StepRecord])
+            os.fsync(self._files[SpanRecord])
+        while line:
+            line = line[os.write(file.fileno(), line) :]
+        if finishes:
+            os.fsync(file)
 
 
 def map_text(data: Any, change: Callable[[str], str]) -> Any:
@@ -118,8 +184,25 @@ def map_text(data: Any, change: Callable[[str], str]) -> Any:
     return change(data) if isinstance(data, str) else data
 
 
-def _drop_torn_line(descriptor: int) -> None:
-    if os.fstat(descriptor).st_size:
-        with mmap.mmap(descriptor, 0, access=mmap.ACCESS_READ) as content:
-            whole = content.rfind(b"\n") + 1
-        os.ftruncate(descriptor, whole)
+def _is_json(line: bytes) -> bool:
+    try:
+        json.loads(line)
+    except ValueError:
+        return False
+    return True
+
+
+def _mend_last_line(file: FileIO) -> None:
+    """Drops it if it is torn. If it is whole but has no end, as some editors save it, ends it."""
+    size = os.fstat(file.fileno()).st_size
+    if not size:
+        return
+    with mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
+        start = size
+        while start and not content[start:].strip():
+            start = content.rfind(b"\n", 0, start - 1) + 1
+        last = content[start:]
+    if not _is_json(last):
+        file.truncate(start)
+    elif not last.endswith(b"\n"):
+        file.write(b"\n")

@@ -1,8 +1,16 @@
 """The order in which episodes run, so that arms are compared on equal site state."""
 
 from harness.scheduling.ledger import Ledger
-from harness.scheduling.order import run_in_order
+from harness.scheduling.order import LostError, run_in_order
 from harness.scheduling.reset import ResetSettings
-from harness.scheduling.sites import Deployed, Resettable
+from harness.scheduling.sites import Deployed, Resettable, changing_addresses
 
-__all__ = ["Deployed", "Ledger", "ResetSettings", "Resettable", "run_in_order"]
+__all__ = [
+    "Deployed",
+    "Ledger",
+    "LostError",
+    "ResetSettings",
+    "Resettable",
+    "changing_addresses",
+    "run_in_order",
+]

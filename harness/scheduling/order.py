@@ -1,12 +1,17 @@
 """The schedule: every arm's readers, then each arm's writers, with a reset between arms."""
 
 from collections.abc import Awaitable, Callable, Collection, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from harness.environment import Environment, Task
 from harness.scheduling.dispatch import dispatch
 from harness.scheduling.plan import Job, Pair, list_jobs, ready_readers, ready_writers
 from harness.scheduling.sites import SharedSites
+
+
+class LostError(Exception):
+    """From `play`: the episode vanished with its worker. It is played again, a writer only after a reset."""
 
 
 async def run_in_order(
@@ -18,25 +23,33 @@ async def run_in_order(
     concurrency: int,
     folder: Path,
     say: Callable[[str], None],
+    deployment: str = "",
 ) -> None:
     """Play every (arm, task id) pair that is not in `finished`, or stop where a reset by hand is needed."""
     jobs, done = list_jobs(tasks, arms), set(finished)
-    sites = SharedSites(env, jobs, folder, say)
+    sites = SharedSites(env, jobs, folder, say, deployment)
+    in_doubt: set[str] = set()
 
     def pending() -> list[Job]:
         return [job for job in jobs if job.pair not in done]
 
     async def run(job: Job) -> None:
-        if job.writes:
-            sites.note_write(job)
-        await play(job.arm, job.task)
-        done.add(job.pair)
+        if not in_doubt & job.sites:
+            if job.writes:
+                sites.note_write(job)
+            with suppress(LostError):
+                await play(job.arm, job.task)
+                done.add(job.pair)
+        if job.writes and job.pair not in done:
+            # The writers that were to follow it wait for the next plan, and so do those after them.
+            in_doubt.update(job.sites)
 
     if not pending():
         return
     with sites.held(pending()):
         sites.take_stock(done)
         while waiting := pending():
+            in_doubt.clear()
             history = sites.journal.history()
             if batch := ready_readers(waiting, history) or ready_writers(jobs, done, history):
                 await dispatch(batch, sites.locks, run, concurrency)

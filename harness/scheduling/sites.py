@@ -39,18 +39,28 @@ class Deployed(Protocol):
         """Called after each reset. Raises SetupError if the sites do not come back."""
 
 
+def changing_addresses(env: object) -> dict[str, str]:
+    """An environment's `addresses`, less its `unchanging_sites`, which any number of runs may share."""
+    unchanging = getattr(env, "unchanging_sites", ())
+    return {site: url for site, url in getattr(env, "addresses", {}).items() if site not in unchanging}
+
+
 class SharedSites:
     """Keeps track of the state of a run's sites, and has them reset."""
 
-    def __init__(self, env: object, jobs: Sequence[Job], folder: Path, say: Callable[[str], None]) -> None:
+    def __init__(
+        self, env: object, jobs: Sequence[Job], folder: Path, say: Callable[[str], None], name: str
+    ) -> None:
+        """`name` is the deployment's, in a run that names them."""
         self._deployment = env if isinstance(env, Deployed) else None
         self._jobs = jobs
         self._names = frozenset(site for job in jobs for site in job.sites)
         self._folder = folder
         self._say = say
+        self._key = f"deployments.{name}.reset" if name else "env.reset"
         self.reset = env.reset if isinstance(env, Resettable) else ResetSettings()
-        self.journal = Journal(folder)
-        self._ledger = Ledger(self._deployment.addresses if self._deployment else {})
+        self.journal = Journal(folder / "deployments" / name if name else folder)
+        self._ledger = Ledger(changing_addresses(env) if self._deployment else {})
 
     def held(self, pending: Sequence[Job]) -> AbstractContextManager[None]:
         """Keeps other runs off the sites, as far as they and this one would disturb each other."""
@@ -84,7 +94,7 @@ class SharedSites:
                 self.journal.note("spoiled", new)
         if not self.reset.automatic and any(job.writes for job in self._jobs):
             self._say(
-                "No reset is configured (env.reset.url or env.reset.command), so the sites are taken to "
+                f"No reset is configured ({self._key}.url or {self._key}.command), so the sites are taken to "
                 "have started in their first state. Every arm's read-only tasks run, then one arm's writing "
                 "tasks. Before another arm's, the run stops and asks you to reset the sites by hand."
             )
@@ -96,7 +106,7 @@ class SharedSites:
             self.journal.note("reset", code=code)
         elif code and not self.journal.has_used(code):
             self._say(
-                f"env.reset.done={code} is ignored: this run is not waiting for a reset with that code."
+                f"{self._key}.done={code} is ignored: this run is not waiting for a reset with that code."
             )
 
     def _notice_other_runs(self) -> None:
@@ -124,16 +134,16 @@ class SharedSites:
                 f"The sites need a reset: {len(waiting)} episodes of {arms} remain, and would start on what "
                 f"earlier episodes changed in {_listed(changed)}.\n"
                 "Reset all the sites by hand (docs/webarena.md shows how), then run the same command with\n"
-                f"  out={shlex.quote(str(self._folder))} env.reset.done={self.journal.ask_for_reset()}\n"
-                "That code confirms this one reset. To have resets done for you, set env.reset.url or "
-                "env.reset.command instead."
+                f"  out={shlex.quote(str(self._folder))} {self._key}.done={self.journal.ask_for_reset()}\n"
+                f"That code confirms this one reset. To have resets done for you, set {self._key}.url or "
+                f"{self._key}.command instead."
             )
         self._say("Resetting the sites, which may take some minutes.")
         # A reset that fails half-way leaves them in no known state.
         everywhere = self._names | self._ledger.sites
         self._ledger.note_change(everywhere, self._folder)
         self.journal.note("spoiled", everywhere)
-        await reset_sites(self.reset, self._folder / "reset.log")
+        await reset_sites(self.reset, self.journal.path.with_name("reset.log"))
         self._ledger.note_reset()
         self.journal.note("reset")
         if self._deployment:

@@ -48,6 +48,8 @@ class TaskFile(TaskSelection):
         named = [*urls.values(), *(url for spec in [*written, *specs] for url in spec.urls)]
         self._rules = Rules(origins=[url for url in named if Address.of(url).scheme in SCHEMES])
         self._specs = {spec.task_id: spec for spec in specs}
+        starts = (Address.of(url).site for spec in specs for url in spec.start_urls)
+        self.addresses = {site: site for site in starts}  # Two deployments must share none.
         signing_in = {spec.storage_state: spec for spec in reversed(specs) if spec.storage_state}
         self._states = {name: read_storage_state(spec, self.file) for name, spec in signing_in.items()}
         yield [_task(spec, as_written.digest) for spec, as_written in zip(specs, chosen, strict=True)]

@@ -54,6 +54,7 @@ class WebArenaLite(TaskSelection):
     grader: Model | None = None
 
     harmless_paths = catalogue.READS_BY_POST
+    unchanging_sites = ("map", "wikipedia")
 
     def __post_init__(self) -> None:
         if not self.reset.automatic and (server := os.environ.get("WA_FULL_RESET", "").strip()):
