@@ -1,30 +1,61 @@
-"""Writes `summary.json` and `report.html` from a run's records, and prints its tables."""
+"""Writes a report's files from the records of one run or several, and prints its tables."""
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from collections.abc import Sequence
+from importlib.util import find_spec
+from pathlib import Path
+
 from rich.console import Console
 
-from agent.records.stored import SpanRecord
-from harness.reporting.comparison import comparison_table, flags_table, models_table, tasks_table
-from harness.reporting.summary import summarise
-from harness.reporting.tables import print_table
+from agent.errors import SetupError
+from harness.reporting.figures.run import Run
+from harness.reporting.figures.study import Study
+from harness.reporting.formats.markdown import markdown
+from harness.reporting.formats.screen import print_brief, print_in_full
+from harness.reporting.formats.spreadsheets import spreadsheets
+from harness.reporting.web.page import write_page
 from harness.running.store import RunFolder
 from harness.terminal import plain
 
+_LONGEST_NAME = 120
+
 
 def publish(folder: RunFolder, console: Console) -> None:
-    manifest, episodes = folder.manifest(), folder.episodes()
-    summary = summarise(manifest, episodes, folder.read(SpanRecord))
-    folder.replace("summary.json", summary.model_dump_json(indent=2))
-    tables = [
-        table
-        for table in (flags_table(episodes), models_table(summary), comparison_table(summary))
-        if table.rows
-    ]
-    pages = Environment(loader=PackageLoader("harness.reporting"), autoescape=True, undefined=StrictUndefined)
-    sections = [*reversed(tables), tasks_table(list(summary.arms), episodes)]
-    folder.replace(
-        "report.html", pages.get_template("report.html").render(name=folder.path.name, tables=sections)
-    )
-    for table in tables:
-        print_table(console, table)
-    console.print(plain(f"\nReport: {folder.path / 'report.html'}"), soft_wrap=True)
+    """At the end of a run."""
+    study = Study([Run(folder)])
+    # First, so that a disk too full for the report does not also hide the results.
+    print_brief(study, console)
+    _write(study, folder, console)
+
+
+def report(paths: Sequence[Path], console: Console, out: Path | None = None, parquet: bool = False) -> None:
+    """On request, for any number of runs."""
+    if parquet and not find_spec("pyarrow"):
+        raise SetupError("--parquet needs pyarrow. Install it with: pip install -e '.[parquet]'")
+    folders = {path.expanduser().resolve(): RunFolder(path.expanduser()) for path in paths}
+    study = Study([Run(folder) for folder in folders.values()])
+    target = RunFolder(out.expanduser()) if out else _usual_folder(study)
+    if target.started and [target.path.resolve()] != list(folders):
+        raise SetupError(f"{target.path} holds a run, whose own report would be lost. Give another --out.")
+    print_in_full(study, console)
+    target.path.mkdir(parents=True, exist_ok=True)
+    if parquet:
+        from harness.reporting.formats.parquet import write_parquet
+
+        write_parquet(study, target.path)
+    _write(study, target, console)
+
+
+def _usual_folder(study: Study) -> RunFolder:
+    first, *others = study.runs.values()
+    name = "-vs-".join(study.runs).replace("/", "-")[:_LONGEST_NAME]
+    return RunFolder(first.folder.path.resolve().with_name(name)) if others else first.folder
+
+
+def _write(study: Study, folder: RunFolder, console: Console) -> None:
+    first, *others = study.runs.values()
+    if not others:
+        folder.replace("summary.json", first.summary.model_dump_json(indent=2))
+    for name, text in {"report.md": markdown(study), **spreadsheets(study)}.items():
+        folder.replace(name, text)
+    write_page(study, folder)
+    console.print(plain(f"Report: {folder.path / 'report.html'}"), soft_wrap=True)

@@ -1,0 +1,1 @@
+"""The numbers in a report, before they are worded."""

@@ -1,0 +1,99 @@
+"""One run, read for reporting. It may still be running: only its finished episodes count."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import Any
+
+from pydantic import ValidationError
+
+from agent.errors import SetupError
+from agent.records import SafetyEvent
+from agent.records.stored import EpisodeRecord, SpanRecord, StepRecord
+from harness.reporting.figures.accounts import Accounts
+from harness.reporting.figures.pairs import all_pairs
+from harness.reporting.figures.summary import Summary, summarise_arm
+from harness.running.store import RunFolder
+
+# Inside a JSON string a quote is escaped, so no text can pass for this key.
+_ATTEMPT = re.compile(rb'"attempt": ?"([^"]*)"')
+_READ_BUFFER = 1 << 20
+
+
+class Run:
+    def __init__(self, folder: RunFolder) -> None:
+        self.folder = folder
+        self.manifest = folder.manifest()
+        self.config = folder.config()
+        self._attempts = Counter(episode.arm for episode in folder.read(EpisodeRecord))
+        self.episodes = folder.episodes()
+        self.accounts = Accounts(self.episodes, folder.read(SpanRecord))
+        self.steps_file = folder.path / "steps.jsonl"
+        self.scored = all(episode.score or episode.error for episode in self.episodes)
+
+    @cached_property
+    def summary(self) -> Summary:
+        played = {arm: self.played_by(arm) for arm in self.manifest.models}
+        evidence = [_evidence(episode) for episode in self.episodes]
+        return Summary(
+            env=self.manifest.env,
+            profile=self.config["env"].get("profile"),
+            graders=sorted({grading["grader"] for each in evidence for grading in each.get("gradings", ())}),
+            arms={
+                arm: summarise_arm(
+                    models, list(played[arm].values()), self.accounts, self.scored, self._attempts[arm]
+                )
+                for arm, models in self.manifest.models.items()
+            },
+            pairs=all_pairs(played) if self.scored else [],
+            overhead=self.accounts.overhead.usage,
+        )
+
+    def played_by(self, arm: str) -> dict[str, EpisodeRecord]:
+        return {episode.task: episode for episode in self.episodes if episode.arm == arm}
+
+    @cached_property
+    def safety_events(self) -> dict[str, list[SafetyEvent]]:
+        """By attempt, for those that have any."""
+        affected = [episode for episode in self.episodes if episode.safety_events]
+        return {
+            episode.attempt: [event for record in (*parsed_steps(lines), episode) for event in record.safety]
+            for episode, lines in (self.step_lines(affected) if affected else ())
+        }
+
+    def step_lines(self, episodes: Sequence[EpisodeRecord]) -> Iterator[tuple[EpisodeRecord, list[bytes]]]:
+        """Each episode with its lines of the steps file, unparsed, because that file can run to gigabytes.
+
+        Only the episodes that were in flight together are ever held together.
+        """
+        waiting = {episode.attempt.encode(): episode for episode in episodes}
+        gathered: defaultdict[bytes, list[bytes]] = defaultdict(list)
+        for line in self._lines():
+            found = _ATTEMPT.search(line)
+            if found and (attempt := found[1]) in waiting:
+                gathered[attempt].append(line)
+                if len(gathered[attempt]) >= waiting[attempt].steps:
+                    yield waiting.pop(attempt), gathered.pop(attempt)
+        for attempt, episode in waiting.items():
+            yield episode, gathered[attempt]
+
+    def _lines(self) -> Iterator[bytes]:
+        if self.steps_file.exists():
+            with self.steps_file.open("rb", buffering=_READ_BUFFER) as lines:
+                yield from (line for line in lines if line.endswith(b"\n"))
+
+
+def parsed_steps(lines: Sequence[bytes]) -> list[StepRecord]:
+    try:
+        return [StepRecord.model_validate_json(line) for line in lines]
+    except ValidationError:
+        attempt = _ATTEMPT.findall(lines[0])[0].decode()
+        raise SetupError(
+            f"A line of the attempt {attempt} in steps.jsonl is damaged. Mend or delete it."
+        ) from None
+
+
+def _evidence(episode: EpisodeRecord) -> dict[str, Any]:
+    evidence = episode.score and episode.score.evidence
+    return evidence if isinstance(evidence, dict) else {}

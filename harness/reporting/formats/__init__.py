@@ -1,0 +1,1 @@
+"""A report in the terminal, in Markdown, and as data."""

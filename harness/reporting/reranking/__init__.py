@@ -1,0 +1,1 @@
+"""Ranks a run's stored steps again, with no browser and no policy."""

@@ -1,0 +1,70 @@
+"""`report.html`: the tables and plots, drawn here, and the trace viewer, which draws itself."""
+
+from base64 import b64encode
+from collections.abc import Iterable
+from hashlib import sha256
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from harness.reporting import wording
+from harness.reporting.figures.study import Study
+from harness.reporting.sections import sections_of, success
+from harness.reporting.sections.effort import agent_seconds
+from harness.reporting.sections.setup import credits
+from harness.reporting.web import plots, traces
+from harness.running.store import RunFolder
+
+_HERE = Path(__file__).parent
+_SCRIPTS = ("dom", "traces", "place", "list", "choice", "step", "episode", "main")
+_STYLES = ("base", "overview", "viewer")
+
+
+def write_page(study: Study, folder: RunFolder) -> None:
+    pages = Environment(
+        loader=FileSystemLoader(_HERE / "templates"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    pages.globals.update(wording=wording, success=success, agent_seconds=agent_seconds, study=study)
+    script = _joined(f"scripts/{name}.js" for name in _SCRIPTS)
+    page = pages.get_template("report.html").render(
+        sections=sections_of(study),
+        credits=credits(study),
+        scatters=plots.scatters(study),
+        bars=plots.time_bars(study),
+        differences=plots.differences_axis(study),
+        index=_index(study),
+        packs=traces.pack_traces(study, folder.path),
+        style=_joined(f"styles/{name}.css" for name in _STYLES),
+        script=script,
+        script_hash=b64encode(sha256(script.encode()).digest()).decode(),
+    )
+    folder.replace("report.html", page)
+
+
+def _joined(names: Iterable[str]) -> str:
+    return "\n".join((_HERE / name).read_text(encoding="utf-8") for name in names)
+
+
+def _index(study: Study) -> dict[str, Any]:
+    """All that the viewer needs before an episode is opened."""
+    tasks = [
+        {
+            "name": task,
+            "goal": example.goal,
+            "site": success.site_of(example),
+            "labels": example.labels,
+            "episodes": [
+                {"arm": arm.label, "outcome": wording.outcome(episode), "key": traces.key_of(arm, episode)}
+                for arm in study.arms
+                if (episode := arm.played.get(task))
+            ],
+        }
+        for task, example in study.tasks.items()
+    ]
+    arms = [{"label": arm.label, "models": arm.summary.models} for arm in study.arms]
+    return {"arms": arms, "tasks": tasks, "folder": traces.FOLDER}
