@@ -43,8 +43,6 @@ _ARGS = (
     "--disable-smooth-scrolling",
     f"--disable-features={','.join(_DISABLED_FEATURES)}",
 )
-# With nobody watching, there is no need for a toolbar, or for an emulated GPU.
-_HEADLESS_ARGS = ("--kiosk", "--disable-gpu")
 
 
 def find_chromium(playwright: Playwright) -> str | None:
@@ -71,11 +69,13 @@ async def launch(playwright: Playwright, settings: BrowserSettings) -> Browser:
         )
     if executable is None:
         raise SetupError(missing)
+    # Drawing in software is faster than on an emulated GPU.
+    headless_args = ("--disable-gpu", f"--screen-info={{{settings.width}x{settings.height}}}")
     try:
         return await playwright.chromium.launch(
             executable_path=executable,
             headless=settings.headless,
-            args=[*_ARGS, *(_HEADLESS_ARGS if settings.headless else ()), *LAUNCH_ARGS],
+            args=[*_ARGS, *(headless_args if settings.headless else ()), *LAUNCH_ARGS],
             handle_sigint=False,  # The run stops its episodes first, and then the browser.
         )
     except Error as error:

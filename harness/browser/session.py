@@ -78,6 +78,10 @@ class Session:
         """For text read straight from `page`: takes out secrets, as is done for all that a session gives."""
         return self._guarded.conceal(text)
 
+    def drain_safety(self) -> list[SafetyEvent]:
+        """What the guard has stopped since the last step. It can be asked after the session has closed."""
+        return self._guarded.drain()
+
     async def open(self, *urls: str) -> None:
         """One tab for each address, the first in front. Raises SiteError if one cannot be reached."""
         first = self._window.active

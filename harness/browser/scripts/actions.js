@@ -13,7 +13,8 @@ function elementFor(id) {
 function usable(id) {
   const element = elementFor(id);
   if (isDisabled(element.control ?? element)) throw new Refusal("it is disabled");
-  if (!element.checkVisibility() && styleOf(element).display !== "contents") throw new Refusal("it is no longer visible");
+  if (!element.checkVisibility() && styleOf(element).display !== "contents")
+    throw new Refusal("it is no longer visible");
   return element;
 }
 
@@ -28,7 +29,17 @@ function describeCover(element) {
   return `an overlay (${iconName(element) || element.localName})`;
 }
 
-const SPOTS = [[0.5, 0.5], [0.15, 0.5], [0.85, 0.5], [0.5, 0.15], [0.5, 0.85], [0.05, 0.1], [0.95, 0.9], [0.95, 0.1], [0.05, 0.9]];
+const SPOTS = [
+  [0.5, 0.5],
+  [0.15, 0.5],
+  [0.85, 0.5],
+  [0.5, 0.15],
+  [0.5, 0.85],
+  [0.05, 0.1],
+  [0.95, 0.9],
+  [0.95, 0.1],
+  [0.05, 0.9],
+];
 
 function* pointsOn(element) {
   const contents = document.createRange();
@@ -36,7 +47,8 @@ function* pointsOn(element) {
   for (const box of [...element.getClientRects(), ...contents.getClientRects()].slice(0, 6)) {
     const [left, top] = [Math.max(box.left, 0), Math.max(box.top, 0)];
     const [width, height] = [Math.min(box.right, innerWidth) - left, Math.min(box.bottom, innerHeight) - top];
-    if (width > 0 && height > 0) for (const [x, y] of SPOTS) yield { x: left + width * x, y: top + height * y };
+    if (width > 0 && height > 0)
+      for (const [x, y] of SPOTS) yield { x: left + width * x, y: top + height * y };
   }
 }
 
@@ -67,7 +79,12 @@ async function aim(id, toClick) {
     ({ point, cover } = findPoint(element));
     if (point) break;
   }
-  if (!point) throw new Refusal(cover && !contains(cover, element) ? `it is covered by ${describeCover(cover)}` : "it cannot be reached with the pointer");
+  if (!point)
+    throw new Refusal(
+      cover && !contains(cover, element)
+        ? `it is covered by ${describeCover(cover)}`
+        : "it cannot be reached with the pointer",
+    );
   const box = boxOf(control);
   return { ...point, left: box.left + control.clientLeft, top: box.top + control.clientTop };
 }
@@ -77,9 +94,12 @@ function whereToScroll() {
   const scrolls = (element) =>
     element.scrollHeight > element.clientHeight + 1 &&
     (element === document.scrollingElement || /auto|scroll/.test(styleOf(element).overflowY));
-  if (scrolls(document.scrollingElement) || [...document.querySelectorAll(":hover")].some(scrolls)) return null;
+  if (scrolls(document.scrollingElement) || [...document.querySelectorAll(":hover")].some(scrolls))
+    return null;
   const screen = { width: innerWidth, height: innerHeight };
-  const panes = [...document.querySelectorAll("*")].filter((element) => element.localName === "iframe" || scrolls(element));
+  const panes = [...document.querySelectorAll("*")].filter(
+    (element) => element.localName === "iframe" || scrolls(element),
+  );
   const boxes = panes.map(boxOf).filter((box) => onScreen(box, screen));
   const [largest] = boxes.sort((one, other) => other.width * other.height - one.width * one.height);
   if (!largest) return null;
@@ -117,7 +137,12 @@ function setPickerValue(element, text) {
   const before = element.value;
   const wanted = asInputValue(element.type, text.trim());
   setInputValue.call(element, wanted);
-  const taken = element.type === "range" ? Number(element.value) === Number(wanted) : element.type === "color" ? element.value === wanted.toLowerCase() : element.value || !wanted;
+  const taken =
+    element.type === "range"
+      ? Number(element.value) === Number(wanted)
+      : element.type === "color"
+        ? element.value === wanted.toLowerCase()
+        : element.value || !wanted;
   if (taken) return announceChange(element);
   setInputValue.call(element, before);
   const range = `a number from ${element.min || 0} to ${element.max || 100} in steps of ${element.step || 1}`;
@@ -140,7 +165,8 @@ function beginFill(id, text) {
   if (element.type === "number" && Number.isNaN(Number(text))) throw new Refusal("it takes a number");
   focus(id);
   triedFields.add(element);
-  if (FORMAT_OF_INPUT.has(element.type) || element.type === "range") return setPickerValue(element, text), "done";
+  if (FORMAT_OF_INPUT.has(element.type) || element.type === "range")
+    return (setPickerValue(element, text), "done");
   const focused = element.getRootNode().activeElement;
   if (!focused || !isFillable(focused)) throw new Refusal("it does not take the focus");
   if (focused.select) focused.select();
@@ -158,9 +184,14 @@ function matchOption(options, wanted, labelOf) {
   if (option) return option;
   const labels = options.map((each) => tidy(labelOf(each)));
   const near = labels.filter((label) => says(label, tidy(wanted).slice(0, 3)));
-  const listed = (labels.length > MOST_OPTIONS_LISTED ? [...new Set([...near, ...labels])] : labels).slice(0, MOST_OPTIONS_LISTED);
+  const listed = (labels.length > MOST_OPTIONS_LISTED ? [...new Set([...near, ...labels])] : labels).slice(
+    0,
+    MOST_OPTIONS_LISTED,
+  );
   const more = labels.length > listed.length ? ` and ${labels.length - listed.length} more` : "";
-  throw new Refusal(`it has no option '${wanted}'; it has ${listed.map((label) => `'${label}'`).join(", ")}${more}`);
+  throw new Refusal(
+    `it has no option '${wanted}'; it has ${listed.map((label) => `'${label}'`).join(", ")}${more}`,
+  );
 }
 
 // Gives false if the element is not a native select.

@@ -21,7 +21,8 @@ const firstChildOf = getter(Node, "firstChild");
 const nextSiblingOf = getter(Node, "nextSibling");
 
 const words = (text) => new Set(text.split(" "));
-const listen = (target, type, listener) => nativeListen(target, type, listener, { capture: true, passive: true });
+const listen = (target, type, listener) =>
+  nativeListen(target, type, listener, { capture: true, passive: true });
 
 // The parent as drawn, across slots and shadow roots.
 const parentOf = (node) =>

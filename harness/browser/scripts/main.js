@@ -10,7 +10,17 @@ function listenToWindow() {
 }
 listenToWindow();
 
-const commands = { settle, nextChange, nextFrame, whereToScroll, snapshot, aim, beginFill, selectNative, focus: (id) => void focus(id) };
+const commands = {
+  settle,
+  nextChange,
+  nextFrame,
+  whereToScroll,
+  snapshot,
+  aim,
+  beginFill,
+  selectNative,
+  focus: (id) => void focus(id),
+};
 
 Object.defineProperty(window, "__forelook", {
   value: {

@@ -19,6 +19,8 @@ ANNOUNCED_SECONDS = 2.0
 """How long a navigation, tab or download that a page has announced may take to begin."""
 NEW_TAB = "new tab"
 
+# Playwright resizes the window for each new tab, which older versions may refuse in full screen.
+_RESIZES_FULLSCREEN = 156
 _NAVIGATION_ENDS = ("frameStoppedLoading", "navigatedWithinDocument", "frameDetached")
 
 
@@ -60,7 +62,7 @@ class LiveTab:
         # Only the browser process answers this, so a new tab that is already stuck can still be attached.
         tab._main_frame_id = (await tab.devtools.send("Target.getTargetInfo"))["targetInfo"]["targetId"]
         with suppress(UnresponsiveError):
-            await tab.answer(tab.devtools.send("Page.enable"))
+            await tab.answer(asyncio.gather(tab.devtools.send("Page.enable"), tab._hide_toolbar()))
         return tab
 
     @property
@@ -112,6 +114,14 @@ class LiveTab:
             raise Error("The tab has closed")
         await self._send_briefly("Runtime.terminateExecution")
         raise UnresponsiveError("the page stopped responding, so its script was interrupted")
+
+    async def _hide_toolbar(self) -> None:
+        """Even headless, Chromium draws a toolbar and spins its icon: a third of a navigation's work."""
+        browser = self.page.context.browser
+        if self._settings.headless and browser and int(browser.version.split(".")[0]) >= _RESIZES_FULLSCREEN:
+            window = await self.devtools.send("Browser.getWindowForTarget")
+            fullscreen = {"windowId": window["windowId"], "bounds": {"windowState": "fullscreen"}}
+            await self.devtools.send("Browser.setWindowBounds", fullscreen)
 
     async def _send_briefly(self, command: str) -> None:
         with suppress(Error, TimeoutError):

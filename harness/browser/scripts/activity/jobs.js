@@ -63,7 +63,8 @@ function finish(job) {
 function patience(job, since) {
   if (job.began < since) return 0;
   if (job.delay === null) return job.loopBegan ? job.loopBegan + LOOP_MS : (job.expires ?? Infinity);
-  if (!job.loopBegan) return job.delay <= LONGEST_TIMER_MS && job.waited <= TIMERS_PER_CHAIN_MS ? Infinity : 0;
+  if (!job.loopBegan)
+    return job.delay <= LONGEST_TIMER_MS && job.waited <= TIMERS_PER_CHAIN_MS ? Infinity : 0;
   if (job.delay > LOOP_TICK_MS) return 0;
   return Math.min(job.loopBegan + LOOP_MS, Math.max(job.loopBegan, changedAt) + job.delay + LOOP_TICK_MS);
 }

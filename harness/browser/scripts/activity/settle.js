@@ -29,7 +29,8 @@ function finishAnimations() {
 function busyUntil(since, endless) {
   if (scriptless) return 0;
   let until = 0;
-  if (createdAt >= since && document.readyState !== "complete") until = parsedAt ? parsedAt + LOAD_EVENT_MS : Infinity;
+  if (createdAt >= since && document.readyState !== "complete")
+    until = parsedAt ? parsedAt + LOAD_EVENT_MS : Infinity;
   for (const job of jobs) if (!endless.includes(job.key)) until = Math.max(until, patience(job, since));
   return until;
 }
@@ -44,7 +45,7 @@ async function settle(since, deadline, endless) {
   });
   let worked = false;
   let quietSince = 0;
-  for (let restless = 0; now() < deadline; ) {
+  for (let restless = 0; now() < deadline;) {
     if (document.readyState !== "loading") {
       observer.observe(document, { subtree: true, childList: true, attributes: true, characterData: true });
     }
@@ -62,7 +63,13 @@ async function settle(since, deadline, endless) {
   observer.disconnect();
   const unanswered = [...jobs].filter((job) => job.delay === null && patience(job, since) === Infinity);
   const parsing = createdAt >= since && document.readyState === "loading";
-  return { worked, parsing, quietSince, downloading: downloadAt >= since, unanswered: unanswered.map((job) => job.key).join("\n") };
+  return {
+    worked,
+    parsing,
+    quietSince,
+    downloading: downloadAt >= since,
+    unanswered: unanswered.map((job) => job.key).join("\n"),
+  };
 }
 
 // Resolves when the content next changes.

@@ -120,7 +120,8 @@ function followActivity() {
   followTimers("requestAnimationFrame", "cancelAnimationFrame", new Map(), () => 0);
   followTimers("requestIdleCallback", "cancelIdleCallback", new Map(), () => 0);
   followRequests();
-  if (window.navigation) listen(navigation, "navigate", (event) => event.downloadRequest !== null && (downloadAt = now()));
+  if (window.navigation)
+    listen(navigation, "navigate", (event) => event.downloadRequest !== null && (downloadAt = now()));
   followChannel("WebSocket", "send");
   followChannel("Worker", "postMessage");
   followChannel("EventSource");
@@ -138,7 +139,16 @@ const onProgress = () => {
   wake();
 };
 function listenForInput() {
-  for (const type of ["pointerover", "pointerdown", "pointerup", "keydown", "keyup", "beforeinput", "wheel", "popstate"]) {
+  for (const type of [
+    "pointerover",
+    "pointerdown",
+    "pointerup",
+    "keydown",
+    "keyup",
+    "beforeinput",
+    "wheel",
+    "popstate",
+  ]) {
     listen(window, type, onInput);
   }
   listen(window, "DOMContentLoaded", onProgress);

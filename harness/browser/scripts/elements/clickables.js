@@ -35,7 +35,8 @@ class Clickables {
   }
 }
 
-const hasOwnText = (element) => [...element.childNodes].some((child) => child.nodeType === TEXT && child.data.trim());
+const hasOwnText = (element) =>
+  [...element.childNodes].some((child) => child.nodeType === TEXT && child.data.trim());
 
 // A menu that hangs from a control inherits its cursor, yet has items of its own.
 function hangsFromParent(element, style, box) {

@@ -1,6 +1,14 @@
 // Finds the elements that answer the pointer although their markup does not say so.
 
-const CLICK_EVENTS = new Set(["click", "dblclick", "mousedown", "mouseup", "pointerdown", "pointerup", "contextmenu"]);
+const CLICK_EVENTS = new Set([
+  "click",
+  "dblclick",
+  "mousedown",
+  "mouseup",
+  "pointerdown",
+  "pointerup",
+  "contextmenu",
+]);
 const HOVER_EVENTS = new Set(["mouseenter", "mouseover", "pointerenter", "pointerover"]);
 const clickListeners = new WeakMap();
 const hoverListeners = new WeakMap();
@@ -34,16 +42,19 @@ const listensForClicks = (element) =>
 const listensForHover = (element) =>
   !!(hoverListeners.get(element)?.size || element.onmouseenter || element.onmouseover);
 
-const listensForKeys = (element) => !!(keyListeners.get(element)?.size || element.onkeydown || element.onkeypress);
+const listensForKeys = (element) =>
+  !!(keyListeners.get(element)?.size || element.onkeydown || element.onkeypress);
 
-const TARGET_TEST = /\.(closest|matches|classList\.contains)\(\s*(["'`])(.+?)\2\s*\)|\.tagName\s*===?\s*["'](\w+)/g;
+const TARGET_TEST =
+  /\.(closest|matches|classList\.contains)\(\s*(["'`])(.+?)\2\s*\)|\.tagName\s*===?\s*["'](\w+)/g;
 const selectorsOfListener = new WeakMap();
 
 function testedSelectors(listener) {
   if (typeof listener !== "function") return [];
   if (!selectorsOfListener.has(listener)) {
     const tests = [...sourceOf(listener).matchAll(TARGET_TEST)];
-    const asSelector = ([, method, , text, tag]) => tag ?? (method === "classList.contains" ? `.${text}` : text);
+    const asSelector = ([, method, , text, tag]) =>
+      tag ?? (method === "classList.contains" ? `.${text}` : text);
     selectorsOfListener.set(listener, tests.map(asSelector));
   }
   return selectorsOfListener.get(listener);
@@ -82,7 +93,8 @@ function collectHoverRules(rules, found) {
     else if (text.includes(":hover") && REVEALING.some((property) => rule.style.getPropertyValue(property))) {
       for (const selector of text.split(",")) {
         const parts = /^(.+?):hover\S*\s+\S/.exec(selector);
-        if (parts && CSS.supports(`selector(${parts[1]})`)) found.push({ trigger: parts[1], revealed: selector.replaceAll(":hover", "") });
+        if (parts && CSS.supports(`selector(${parts[1]})`))
+          found.push({ trigger: parts[1], revealed: selector.replaceAll(":hover", "") });
       }
     }
   }

@@ -8,7 +8,9 @@ function textOfLabel(label) {
   if (label.nodeType === TEXT) return label.data;
   if (label.nodeType !== ELEMENT || FIELD_TAGS.has(label.localName)) return " ";
   let text = label.localName === "img" ? label.alt : "";
-  for (const child of label.localName === "slot" ? label.assignedNodes({ flatten: true }) : label.childNodes) {
+  for (const child of label.localName === "slot"
+    ? label.assignedNodes({ flatten: true })
+    : label.childNodes) {
     const display = child.nodeType === ELEMENT ? styleOf(child).display : "inline";
     if (display !== "none") text += display === "inline" ? textOfLabel(child) : ` ${textOfLabel(child)} `;
   }
@@ -23,7 +25,14 @@ function declaredName(element) {
 }
 
 function hintOf(element) {
-  for (const name of ["title", "alt", "data-tooltip-content", "data-tooltip", "data-original-title", "data-title"]) {
+  for (const name of [
+    "title",
+    "alt",
+    "data-tooltip-content",
+    "data-tooltip",
+    "data-original-title",
+    "data-title",
+  ]) {
     const hint = tidy(attribute(element, name) ?? "");
     if (hint) return hint;
   }
@@ -31,16 +40,23 @@ function hintOf(element) {
 }
 
 const ICON_CLASS = /(?:^|\s)(?:[\w-]*icons?|fa|bi|mdi|ti|ri|lucide|feather)[-_]+([a-z][\w-]*)/gi;
-const ICON_STYLE = /^(solid|regular|light|brands|fw|lg|sm|xs|small|large|only|button|btn|wrapper|container|left|right)$/;
+const ICON_STYLE =
+  /^(solid|regular|light|brands|fw|lg|sm|xs|small|large|only|button|btn|wrapper|container|left|right)$/;
 const FILLER = words("ui btn button icon svg img js fa fas far item clickable active link tw");
 
 const asWords = (identifier) =>
-  identifier.replace(/([a-z])([A-Z])/g, "$1 $2").split(/[^\p{L}\p{N}]+/u).filter((word) => word && !FILLER.has(word)).slice(0, 4).join(" ");
+  identifier
+    .replace(/([a-z])([A-Z])/g, "$1 $2")
+    .split(/[^\p{L}\p{N}]+/u)
+    .filter((word) => word && !FILLER.has(word))
+    .slice(0, 4)
+    .join(" ");
 
 function fileNameOf(element) {
   const style = styleOf(element);
   const drawn = /url\("(.+?)"\)/.exec(`${style.content} ${style.backgroundImage} ${style.maskImage}`)?.[1];
-  const address = drawn ?? attribute(element, "src") ?? (element.localName === "use" ? element.href.baseVal : "");
+  const address =
+    drawn ?? attribute(element, "src") ?? (element.localName === "use" ? element.href.baseVal : "");
   if (!address || address.startsWith("data:")) return "";
   return asWords((address.split("#")[1] ?? address.split("?")[0].split("/").pop()).replace(/\.\w+$/, ""));
 }
@@ -51,7 +67,9 @@ function iconClassOf(element) {
 }
 
 function drawnText(element) {
-  const drawn = ["::before", "::after"].map((part) => /^"(.*)"$/.exec(styleOf(element, part).content)?.[1] ?? "");
+  const drawn = ["::before", "::after"].map(
+    (part) => /^"(.*)"$/.exec(styleOf(element, part).content)?.[1] ?? "",
+  );
   return tidy(drawn.join(" "));
 }
 
@@ -71,10 +89,16 @@ function unseenText(element) {
 
 // The best that can be said of a control that shows no words.
 function iconName(element) {
-  const parts = [element, ...[...element.querySelectorAll("*")].slice(0, 8).filter((part) => part.checkVisibility())];
+  const parts = [
+    element,
+    ...[...element.querySelectorAll("*")].slice(0, 8).filter((part) => part.checkVisibility()),
+  ];
   const clues = [
     (part) => tidy(attribute(part, "aria-label") ?? "") || hintOf(part),
-    (part) => (part === element && (styleOf(part).fontSize !== "0px" || part.matches("a, button")) ? tidy(unseenText(part)) : ""),
+    (part) =>
+      part === element && (styleOf(part).fontSize !== "0px" || part.matches("a, button"))
+        ? tidy(unseenText(part))
+        : "",
     (part) => (hasWords(drawnText(part)) ? drawnText(part) : ""),
     iconClassOf,
     (part) => asWords(attribute(part, "data-icon") ?? attribute(part, "data-action") ?? ""),

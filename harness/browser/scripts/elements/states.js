@@ -20,7 +20,8 @@ function valueOf(element, tag) {
   }
   if (element.type === "file") return [...element.files].map((file) => file.name).join(", ");
   if (UNTYPED_INPUTS.has(element.type)) return null;
-  if (element.type === "password" || styleOf(element).webkitTextSecurity !== "none") passwordFields.add(element);
+  if (element.type === "password" || styleOf(element).webkitTextSecurity !== "none")
+    passwordFields.add(element);
   return passwordFields.has(element) && element.value ? "••••••••" : element.value;
 }
 
@@ -30,7 +31,9 @@ const triedFields = new WeakSet();
 function invalidState(element) {
   if (element.willValidate && !element.validity.valid) {
     if (triedFields.has(element) || element.validity.customError || element.matches(":user-invalid")) {
-      return passwordFields.has(element) && element.validity.typeMismatch ? "invalid" : `invalid: ${element.validationMessage}`;
+      return passwordFields.has(element) && element.validity.typeMismatch
+        ? "invalid"
+        : `invalid: ${element.validationMessage}`;
     }
   }
   const declared = attribute(element, "aria-invalid");
@@ -40,7 +43,11 @@ function invalidState(element) {
 // Widgets built without ARIA keep their state in a class name.
 function markedByClass(element, role) {
   const classes = attribute(element, "class");
-  if (!classes || element.matches("input, select, textarea, [aria-selected], [aria-expanded], [aria-checked]")) return null;
+  if (
+    !classes ||
+    element.matches("input, select, textarea, [aria-selected], [aria-expanded], [aria-checked]")
+  )
+    return null;
   if (/(^|\s)(is-)?checked(\s|$)/.test(classes)) return "checked";
   const chosen = role === "clickable" || role === "link" || role === "button" || role === "tab";
   return chosen && /(^|\s)(is-|\S+--)?(active|selected|current)(\s|$)/.test(classes) ? "selected" : null;
@@ -59,15 +66,18 @@ function statesOf(element, tag, role) {
   else if (!states.length && markedByClass(element, role)) states.push(markedByClass(element, role));
   if (aria("current") && aria("current") !== "false") states.push("current");
   const expanded = tag === "summary" ? String(element.parentElement?.open) : aria("expanded");
-  if ((expanded === "true" || expanded === "false") && !(role === "tab" && aria("selected"))) states.push(expanded === "true" ? "expanded" : "collapsed");
+  if ((expanded === "true" || expanded === "false") && !(role === "tab" && aria("selected")))
+    states.push(expanded === "true" ? "expanded" : "collapsed");
   if (disabled) states.push("disabled");
   if (role === "link" || role === "clickable") return states;
   if (states.includes("editable") && element.matches(":focus")) states.push("focused");
   if (element.readOnly === true || aria("readonly") === "true") states.push("readonly");
   if (element.required === true || aria("required") === "true") states.push("required");
   if (tag === "select" && element.multiple) states.push("multiple");
-  if (tag === "input" && FORMAT_OF_INPUT.has(element.type)) states.push(`format: ${FORMAT_OF_INPUT.get(element.type)}`);
-  if (tag === "input" && element.type === "range") states.push(`range: ${element.min || 0} to ${element.max || 100}`);
+  if (tag === "input" && FORMAT_OF_INPUT.has(element.type))
+    states.push(`format: ${FORMAT_OF_INPUT.get(element.type)}`);
+  if (tag === "input" && element.type === "range")
+    states.push(`range: ${element.min || 0} to ${element.max || 100}`);
   const invalid = invalidState(element);
   if (invalid) states.push(invalid);
   return states;

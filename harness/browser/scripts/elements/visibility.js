@@ -1,10 +1,12 @@
 // What a person could see: not hidden, not clipped away, and not behind a modal.
 
-const onScreen = (box, screen) => box.bottom > 0 && box.right > 0 && box.top < screen.height && box.left < screen.width;
+const onScreen = (box, screen) =>
+  box.bottom > 0 && box.right > 0 && box.top < screen.height && box.left < screen.width;
 
 function elementAt(x, y) {
   let element = document.elementFromPoint(x, y);
-  for (let inner; (inner = element?.shadowRoot?.elementFromPoint(x, y)) && inner !== element; ) element = inner;
+  for (let inner; (inner = element?.shadowRoot?.elementFromPoint(x, y)) && inner !== element;)
+    element = inner;
   return element;
 }
 
@@ -13,14 +15,16 @@ function drawnNowhere(element, style, box, screen) {
   if (style.opacity === "0") return true;
   if (box.width <= 1 || box.height <= 1) {
     if (element === document.body || style.display === "contents" || style.display === "inline") return false;
-    const clipped = (box.width <= 1 && style.overflowX !== "visible") || (box.height <= 1 && style.overflowY !== "visible");
+    const clipped =
+      (box.width <= 1 && style.overflowX !== "visible") || (box.height <= 1 && style.overflowY !== "visible");
     if (clipped) return style.position !== "static" || !hasEscapingChild(element);
     if (!box.width || !box.height) return style.transform.startsWith("matrix(0, 0") || style.scale === "0";
   }
   const { position } = style;
   if (position === "fixed" && !onScreen(box, screen) && !element.offsetParent) return true;
   if (position !== "absolute" && position !== "fixed") return false;
-  if (/^rect\((\d)px, \1px, \1px, \1px\)$/.test(style.clip) || /^inset\((50|100)%\)$/.test(style.clipPath)) return true;
+  if (/^rect\((\d)px, \1px, \1px, \1px\)$/.test(style.clip) || /^inset\((50|100)%\)$/.test(style.clipPath))
+    return true;
   if (box.right > 0 && box.bottom > 0) return false;
   let [right, bottom] = [box.right, box.bottom];
   for (let parent = parentOf(element); parent; parent = parentOf(parent)) {
@@ -30,7 +34,8 @@ function drawnNowhere(element, style, box, screen) {
   return bottom <= 0 || (right <= 0 && style.direction === "ltr");
 }
 
-const hasEscapingChild = (element) => [...element.children].some((child) => styleOf(child).position === "fixed");
+const hasEscapingChild = (element) =>
+  [...element.children].some((child) => styleOf(child).position === "fixed");
 
 function isShown(element, screen) {
   if (!element.checkVisibility({ visibilityProperty: true })) return false;
@@ -43,7 +48,9 @@ function isBackdrop(element, screen) {
   const height = position === "fixed" ? screen.height : document.documentElement.scrollHeight;
   const box = boxOf(element);
   const SCROLLBAR = 20;
-  return box.left <= 0 && box.top <= 0 && box.right >= screen.width - SCROLLBAR && box.height >= height - SCROLLBAR;
+  return (
+    box.left <= 0 && box.top <= 0 && box.right >= screen.width - SCROLLBAR && box.height >= height - SCROLLBAR
+  );
 }
 
 function stackAt(x, y, root = document) {
@@ -63,10 +70,16 @@ function middleOnScreen(box, screen) {
 function findCover(screen) {
   const stack = stackAt(screen.width / 2, screen.height / 2);
   const page = [document.body, document.documentElement];
-  const cover = stack.find((element) => element.matches("dialog:modal") || (!page.includes(element) && isBackdrop(element, screen)));
+  const cover = stack.find(
+    (element) => element.matches("dialog:modal") || (!page.includes(element) && isBackdrop(element, screen)),
+  );
   const declared = [...document.querySelectorAll("dialog:modal, [aria-modal=true]")].findLast((dialog) => {
     const box = boxOf(dialog);
-    return onScreen(box, screen) && isShown(dialog, screen) && contains(dialog, elementAt(...middleOnScreen(box, screen)));
+    return (
+      onScreen(box, screen) &&
+      isShown(dialog, screen) &&
+      contains(dialog, elementAt(...middleOnScreen(box, screen)))
+    );
   });
   return declared && (!cover || contains(cover, declared)) ? declared : (cover ?? null);
 }

@@ -1,9 +1,22 @@
 // The rules that keep a tree small: text runs together, and a name is said once.
 
 const node = (role, name, inView) => ({
-  role, name, inView, children: [], element: null, value: null, states: null, url: null, placeholder: "",
+  role,
+  name,
+  inView,
+  children: [],
+  element: null,
+  value: null,
+  states: null,
+  url: null,
+  placeholder: "",
   // Only while the tree is built.
-  open: false, preformatted: false, endsLine: false, isLabel: false, unlabelled: false, paired: false,
+  open: false,
+  preformatted: false,
+  endsLine: false,
+  isLabel: false,
+  unlabelled: false,
+  paired: false,
 });
 
 const innerLinks = new WeakMap();
@@ -66,7 +79,8 @@ function flatten(nodes) {
   if (nodes.length === 1 && !nodes[0].children.length) return nodes[0].name;
   const phrases = nodes.map((each) => `${each.name} ${flatten(each.children)}`.trim());
   const echoes = (phrase, index) =>
-    nodes[index].role === "img" && phrases.some((other, at) => nodes[at].role !== "img" && says(other, phrase));
+    nodes[index].role === "img" &&
+    phrases.some((other, at) => nodes[at].role !== "img" && says(other, phrase));
   return phrases.filter((phrase, index) => phrase && !echoes(phrase, index)).join(" ");
 }
 
@@ -103,11 +117,19 @@ function labelsNext(text, field) {
   if (text?.role !== "text" || !hasWords(text.name)) return false;
   if (text.isLabel) return true;
   if (text.name.endsWith(":")) return text.name.length <= 60;
-  return !field.placeholder && (text.paired || !text.endsLine) && text.name.length <= 30 && !/[.!]$/.test(text.name);
+  return (
+    !field.placeholder &&
+    (text.paired || !text.endsLine) &&
+    text.name.length <= 30 &&
+    !/[.!]$/.test(text.name)
+  );
 }
 
 const labelsPrevious = (text, field) =>
-  TOGGLE_ROLES.has(field.role) && text?.role === "text" && text.name.length <= 120 && (text.isLabel || text.paired || !field.endsLine);
+  TOGGLE_ROLES.has(field.role) &&
+  text?.role === "text" &&
+  text.name.length <= 120 &&
+  (text.isLabel || text.paired || !field.endsLine);
 
 // A field and a phrase that have a wrapper to themselves belong together.
 function notePair(nodes, start) {
@@ -147,9 +169,11 @@ function serialise(nodes, identify) {
   let json = "";
   for (const each of nodes) {
     json += `${json && ","}["${each.role}",${quote(each.name.toWellFormed())},${each.inView ? 1 : 0}`;
-    if (each.placeholder && !each.value && !says(each.name, each.placeholder)) each.states.push(`placeholder: ${each.placeholder}`);
+    if (each.placeholder && !each.value && !says(each.name, each.placeholder))
+      each.states.push(`placeholder: ${each.placeholder}`);
     const id = each.element ? identify(each) : null;
-    if (id || each.children.length || each.value !== null || each.states) json += `,${serialise(each.children, identify)}`;
+    if (id || each.children.length || each.value !== null || each.states)
+      json += `,${serialise(each.children, identify)}`;
     if (id || each.value !== null || each.states) {
       const states = (each.states ?? []).map((state) => quote(state.toWellFormed())).join(",");
       json += `,${id && `"${id}"`},${quote(each.value?.toWellFormed() ?? null)},[${states}],${quote(each.url)}`;

@@ -8,7 +8,8 @@ let lastSnapshot = { nextId: 0, numbered: [] };
 // `acknowledged` is the count that this frame last reported, as far as the session knows.
 function snapshot(nextId, acknowledged) {
   // Ids in a reply that never arrived may since have gone to another frame.
-  if (acknowledged !== lastSnapshot.nextId) for (const element of lastSnapshot.numbered) idOfElement.delete(element);
+  if (acknowledged !== lastSnapshot.nextId)
+    for (const element of lastSnapshot.numbered) idOfElement.delete(element);
   const numbered = [];
   elementOfId = new Map();
   const identify = ({ element, role }) => {

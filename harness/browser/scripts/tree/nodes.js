@@ -67,7 +67,11 @@ function nameContainer(built, element, tag) {
   if (role === "listitem" || role === "clickable") return;
   built.name = declaredName(element);
   if (role === "img") built.name ||= hintOf(element);
-  if (tag === "fieldset" && element.firstElementChild?.localName === "legend" && children[0]?.role === "text") {
+  if (
+    tag === "fieldset" &&
+    element.firstElementChild?.localName === "legend" &&
+    children[0]?.role === "text"
+  ) {
     built.name ||= children[0].name;
   }
   if (role === "progressbar" || role === "meter") built.value = valueOf(element, tag);
@@ -85,7 +89,9 @@ function addContainer(nodes, built) {
   if (saysNothing(built)) return;
   const { role, name, children } = built;
   const needless =
-    role === "clickable" || (!name && ONLY_IF_NAMED.has(role)) || (children.length === 1 && ONLY_IF_SEVERAL.has(role));
+    role === "clickable" ||
+    (!name && ONLY_IF_NAMED.has(role)) ||
+    (children.length === 1 && ONLY_IF_SEVERAL.has(role));
   if (needless) for (const child of children) addNode(nodes, child);
   else addNode(nodes, built);
 }

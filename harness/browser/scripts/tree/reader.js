@@ -91,8 +91,11 @@ class Reader {
       }
     };
     if (tag === "slot" && element.assignedNodes().length) element.assignedNodes().forEach(visitChild);
-    else if (tag === "details" && !element.open) element.querySelectorAll(":scope > summary").forEach(visitChild);
-    else for (let child = firstChildOf(shadowRoot ?? element); child; child = nextSiblingOf(child)) visitChild(child);
+    else if (tag === "details" && !element.open)
+      element.querySelectorAll(":scope > summary").forEach(visitChild);
+    else
+      for (let child = firstChildOf(shadowRoot ?? element); child; child = nextSiblingOf(child))
+        visitChild(child);
   }
 
   visitShown(seen, nodes) {
@@ -117,7 +120,8 @@ class Reader {
     if (element === this.cover && element.firstElementChild) sign = Sign.NONE;
     else if (!sign && !role && !scope.inControl && attribute(element, "tabindex") === "0") sign = Sign.HINTED;
     if (!sign && !scope.inControl && tag !== "body" && this.opensOnHover(element)) sign = Sign.HINTED;
-    if (sign || (role && scope.depth <= DEEPEST && !scope.inLabel)) this.visitContainer(seen, nodes, role, sign);
+    if (sign || (role && scope.depth <= DEEPEST && !scope.inLabel))
+      this.visitContainer(seen, nodes, role, sign);
     else this.visitPlain(seen, nodes);
   }
 
@@ -213,6 +217,7 @@ function flowOf({ element, tag, outer }, display) {
   if (tag === "text") return endLine;
   if (display === "inline" || display === "contents") return null;
   // Letters are put in boxes of their own to be styled one by one.
-  if (display.startsWith("inline")) return element.childElementCount || element.textContent.length !== 1 ? addSpace : null;
+  if (display.startsWith("inline"))
+    return element.childElementCount || element.textContent.length !== 1 ? addSpace : null;
   return outer.inRow && (PHRASE_TAGS.has(tag) || tag.includes("-")) ? addSpace : endLine;
 }
