@@ -83,7 +83,7 @@ async def speed(model: str) -> None:
     await report("5 predictions of 30 tokens: 500 cached, 200 shared, 20 their own", predictions)
 
     encoder = CrossEncoder("cross-encoder/ms-marco-MiniLM-L6-v2")
-    pairs = [(passage(0, 15), passage(100 * index, 80)) for index in range(5)]
+    pairs = [(passage(0, 10), passage(100 * index, 56)) for index in range(5)]
     _, tokens = await encoder.score(pairs)
     await report(f"Cross-encoder: 5 pairs, {tokens} tokens", lambda _: encoder.score(pairs), repeats=21)
 
