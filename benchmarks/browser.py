@@ -11,7 +11,6 @@ import subprocess
 import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import AsyncExitStack
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import pairwise
@@ -194,19 +193,19 @@ def _table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
 
 
 async def main(options: argparse.Namespace) -> None:
-    async with AsyncExitStack() as stack:
-        async with async_playwright() as playwright:
-            chromium = find_chromium(playwright)
-        if chromium is None:
-            raise SetupError("No Chromium was found. Run: python -m harness.browser")
-        benchmark = Benchmark(
-            chromium, await stack.enter_async_context(pages.serve(options.pages)), options.quick
-        )
-        for row in options.rows or ROWS:
-            arguments = (options.saved, options.tokenizer) if row == "tokens" else ()
-            await getattr(benchmark, row)(*arguments)
+    async with async_playwright() as playwright:
+        chromium = find_chromium(playwright)
+    if chromium is None:
+        raise SetupError("No Chromium was found. Run: python -m harness.browser")
+    async with pages.serve(options.pages) as site:
+        benchmark = Benchmark(chromium, site, options.quick)
+        try:
+            for row in options.rows or ROWS:
+                arguments = (options.saved, options.tokenizer) if row == "tokens" else ()
+                await getattr(benchmark, row)(*arguments)
+        finally:  # A row that fails does not take the finished ones with it.
+            print(benchmark.report(), end="\n\n")
     version = await asyncio.to_thread(subprocess.check_output, [chromium, "--version"], text=True)
-    print(benchmark.report(), end="\n\n")
     print(f"BrowserGym {GYM_VERSION}; {version.strip()}; load average {psutil.getloadavg()[0]:.1f}.")
 
 

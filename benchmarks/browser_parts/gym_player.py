@@ -10,9 +10,15 @@ from browsergym.core.task import OpenEndedTask
 from browsergym.miniwob import ALL_MINIWOB_TASKS
 from browsergym.utils.obs import flatten_axtree_to_str
 from jobs import Episode, Job, Observation, Result, Step
-from playwright.sync_api import BrowserType
+from playwright.sync_api import BrowserType, Page
 
 WAITS_OFF = {"slow_mo": 0, "pre_observation_delay": 0}
+
+
+class OpenPage(OpenEndedTask):
+    def setup(self, page: Page) -> tuple[None, dict[str, Any]]:
+        page.goto(self.start_url, timeout=60_000)  # Its own ten seconds run out on a busy machine.
+        return None, {}
 
 
 def use_chromium(executable: str) -> None:
@@ -29,7 +35,7 @@ def use_chromium(executable: str) -> None:
 
 def task_of(episode: Episode) -> tuple[type, dict[str, str]]:
     if episode.miniwob_seed is None:
-        return OpenEndedTask, {"start_url": episode.url}
+        return OpenPage, {"start_url": episode.url}
     folder, _, page = episode.url.rpartition("/")
     task = next(task for task in ALL_MINIWOB_TASKS if f"{task.subdomain}.html" == page)
     return task, {"base_url": f"{folder}/"}
@@ -55,7 +61,7 @@ def observation(seen: dict[str, Any], started: float) -> Observation:
 
 def play(job: Job, waits: bool) -> Result:
     options = {} if waits else WAITS_OFF
-    env = BrowserEnv(OpenEndedTask, pw_context_kwargs={"storage_state": job.storage_state}, **options)
+    env = BrowserEnv(OpenPage, pw_context_kwargs={"storage_state": job.storage_state}, **options)
     episodes = []
     for episode in job.episodes:
         env.task_entrypoint, env.task_kwargs = task_of(episode)

@@ -42,8 +42,10 @@ def gym_python() -> Path:
 async def play_gym(job: Job, chromium: str, *, waits: bool) -> Result:
     command = [gym_python(), Path(__file__).with_name("gym_player.py"), chromium, "on" if waits else "off"]
     done = await asyncio.to_thread(
-        subprocess.run, command, input=job.model_dump_json().encode(), stdout=subprocess.PIPE, check=True
+        subprocess.run, command, input=job.model_dump_json().encode(), stdout=subprocess.PIPE, check=False
     )
+    if done.returncode:
+        sys.exit(f"BrowserGym failed on {job.episodes[0].url}, as shown above. Try again on idle cores.")
     return Result.model_validate_json(done.stdout)
 
 
