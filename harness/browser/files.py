@@ -29,8 +29,8 @@ class Files:
                 return f"The download of {name} failed: {failure}."
             if self.folder:
                 await download.save_as(_reserve(self.folder / "downloads", name))
-        except Error:
-            return f"The download of {name} did not finish."
+        except (Error, OSError):
+            return f"The download of {name} could not be saved."
         return f"The file {name} was downloaded."
 
     def screenshot(self, devtools: CDPSession) -> str | None:
@@ -59,7 +59,9 @@ def _reserve(folder: Path, name: str) -> Path:
 
 
 async def _capture(devtools: CDPSession, path: Path) -> None:
-    with suppress(Error):  # The tab closed first.
+    with suppress(
+        Error, OSError
+    ):  # The tab closed first, or the disk is full: neither should cost the episode.
         picture = await devtools.send("Page.captureScreenshot", _SCREENSHOT)
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(base64.b64decode(picture["data"]))

@@ -119,7 +119,12 @@ class Session:
                 tab = await self._window.front()
                 root = await self._observer.read(tab, self._conceal if self._guarded.has_secrets else None)
                 tabs = await self._window.listed()
-            except (playwright.Error, UnresponsiveError) as error:  # The page has just moved on, or hung.
+            except UnresponsiveError as error:
+                if _sentence(str(error)) in self._notes:
+                    raise BrowserError(f"The page keeps hanging: {error}.") from None
+                self._note(_sentence(reason := str(error)))
+                continue
+            except playwright.Error as error:  # The page has just moved on.
                 reason = _clause(error)
                 await self.settle()
                 continue

@@ -13,7 +13,8 @@ _PARTS = (
     "dom",
     *("activity/jobs", "activity/sources", "activity/settle"),
     *("elements/listeners", "elements/visibility", "elements/roles", "elements/names", "elements/states"),
-    *("elements/clickables", "tree/compact", "tree/nodes", "tree/reader", "tree/ids"),
+    "elements/clickables",
+    *("tree/compact", "tree/labels", "tree/nodes", "tree/reader", "tree/ids"),
     *("actions", "main"),
 )
 

@@ -42,11 +42,15 @@ const SPOTS = [
 ];
 
 function* pointsOn(element) {
+  const screen = screenSize();
   const contents = document.createRange();
   contents.selectNodeContents(element);
   for (const box of [...element.getClientRects(), ...contents.getClientRects()].slice(0, 6)) {
     const [left, top] = [Math.max(box.left, 0), Math.max(box.top, 0)];
-    const [width, height] = [Math.min(box.right, innerWidth) - left, Math.min(box.bottom, innerHeight) - top];
+    const [width, height] = [
+      Math.min(box.right, screen.width) - left,
+      Math.min(box.bottom, screen.height) - top,
+    ];
     if (width > 0 && height > 0)
       for (const [x, y] of SPOTS) yield { x: left + width * x, y: top + height * y };
   }
@@ -96,7 +100,7 @@ function whereToScroll() {
     (element === document.scrollingElement || /auto|scroll/.test(styleOf(element).overflowY));
   if (scrolls(document.scrollingElement) || [...document.querySelectorAll(":hover")].some(scrolls))
     return null;
-  const screen = { width: innerWidth, height: innerHeight };
+  const screen = screenSize();
   const panes = [...document.querySelectorAll("*")].filter(
     (element) => element.localName === "iframe" || scrolls(element),
   );
@@ -169,8 +173,8 @@ function beginFill(id, text) {
     return (setPickerValue(element, text), "done");
   const focused = element.getRootNode().activeElement;
   if (!focused || !isFillable(focused)) throw new Refusal("it does not take the focus");
-  if (focused.select) focused.select();
-  else getSelection().selectAllChildren(focused);
+  if (FIELD_TAGS.has(focused.localName)) focused.select();
+  else document.getSelection().selectAllChildren(focused);
   return listensForKeys(focused) ? "keys" : "at once";
 }
 

@@ -1,12 +1,12 @@
 // The platform's own functions, taken before a page can replace them or a form's fields can shadow them.
 
+const { CSS, Event, Map, MutationObserver, Node, Promise, Set, ShadowRoot, SVGGeometryElement } = window;
+
 const unbound = (method) => Function.prototype.call.bind(method);
 const getter = (owner, name) => unbound(Object.getOwnPropertyDescriptor(owner.prototype, name).get);
 
 const ELEMENT = Node.ELEMENT_NODE;
 const TEXT = Node.TEXT_NODE;
-const NativePromise = Promise;
-const NativeObserver = MutationObserver;
 const now = Date.now;
 const quote = JSON.stringify;
 const nativeTimeout = setTimeout.bind(window);
@@ -20,6 +20,13 @@ const attribute = unbound(Element.prototype.getAttribute);
 const firstChildOf = getter(Node, "firstChild");
 const nextSiblingOf = getter(Node, "nextSibling");
 
+const titleOf = getter(Document, "title");
+const bodyOf = getter(Document, "body");
+const [widthOf, heightOf] = ["innerWidth", "innerHeight"].map((name) =>
+  unbound(Object.getOwnPropertyDescriptor(window, name).get),
+);
+
+const screenSize = () => ({ width: widthOf(window), height: heightOf(window) });
 const words = (text) => new Set(text.split(" "));
 const listen = (target, type, listener) =>
   nativeListen(target, type, listener, { capture: true, passive: true });

@@ -3,7 +3,7 @@
 import asyncio
 import math
 import time
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import suppress
 
 
@@ -30,8 +30,8 @@ class Pending:
     def __contains__(self, key: Hashable) -> bool:
         return self._expiries.get(key, 0) > time.time()
 
-    def __bool__(self) -> bool:
-        return any(key in self for key in self._expiries)
+    def __iter__(self) -> Iterator[Hashable]:
+        return (key for key in self._expiries if key in self)
 
     async def wait(self, deadline: float, busy: Callable[[], bool]) -> None:
         """Until `busy()`, which depends on the members, is false."""

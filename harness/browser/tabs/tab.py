@@ -88,11 +88,11 @@ class LiveTab:
         self._pending.done(self)
         await self._send_briefly("Page.stopLoading")
 
-    async def answer(self, call: Awaitable[T], extra_seconds: float = 0, frame: Frame | None = None) -> T:
+    async def answer(self, call: Awaitable[T], expected_seconds: float = 0, frame: Frame | None = None) -> T:
         """The result of a call into the tab, or into one of its frames. Stops a script that is in the way."""
         task = asyncio.ensure_future(call)
         task.add_done_callback(lambda _: task.cancelled() or task.exception())  # Nobody may be left to ask.
-        seconds = self._settings.action_seconds + extra_seconds
+        seconds = max(self._settings.action_seconds, 2 * expected_seconds)
         try:
             await asyncio.wait((task, self._gone), timeout=seconds, return_when=asyncio.FIRST_COMPLETED)
             if not task.done() and self.navigating:  # Chromium holds calls back until the next page comes.

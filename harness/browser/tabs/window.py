@@ -35,7 +35,7 @@ class Window:
         self._opening = False
         self._began = self._deadline = time.time()
         self._downloaded = False
-        self._endless_requests: set[str] = set()
+        self._slow_requests: set[str] = set()
         self.traffic = Traffic(context, self._pending, self._expect_download, note)
         context.on("page", self._on_page)
         context.on("dialog", self._on_dialog)
@@ -62,16 +62,23 @@ class Window:
         """Waits for what began since `begin_step`. Raises UnresponsiveError after freeing a stuck tab."""
         self._extend_deadline()
         for _ in range(_MOST_ROUNDS):
-            await self._pending.wait(
-                self._deadline, lambda: bool(self._pending) and not self.active.navigating
-            )
+            await self._pending.wait(self._deadline, lambda: self._awaiting() and not self.active.navigating)
             tab = await self.front()
             if tab.navigating:
                 await tab.arrive()
                 self._extend_deadline()
             quiet = await self._settle_frames(tab)
-            if tab is self.active and not tab.navigating and (quiet or time.time() >= self._deadline):
+            if tab is not self.active or tab.navigating:
+                continue
+            if quiet:
                 return
+            if time.time() >= self._deadline:
+                break
+        self._note("The page may still be loading; noop() waits for it to change.")
+
+    def _awaiting(self) -> bool:
+        """Other tabs may go on navigating in their own time."""
+        return any(key is self.active or not isinstance(key, LiveTab) for key in self._pending)
 
     def _extend_deadline(self) -> None:
         self._deadline = time.time() + self._settings.settle_seconds
@@ -92,7 +99,7 @@ class Window:
     async def _settle_frames(self, tab: LiveTab) -> bool:
         """Whether nothing is left that could change the page."""
         frames = tab.frames
-        arguments = (int(self._began * 1000), self._deadline * 1000, sorted(self._endless_requests))
+        arguments = (int(self._began * 1000), self._deadline * 1000, sorted(self._slow_requests))
         allowed = max(0, self._deadline - time.time())
         calls = (tab.answer(scripts.call(frame, "settle", *arguments), allowed, frame) for frame in frames)
         quiet = True
@@ -102,16 +109,15 @@ class Window:
                 continue
             if isinstance(reply, BaseException):
                 raise reply
-            self._endless_requests.update(reply["unanswered"].splitlines())
+            self._slow_requests.update(reply["unanswered"].splitlines())
             if reply["downloading"]:
                 self._expect_download()
             if reply["parsing"] and not frame.parent_frame and self._may_still_load():
                 self._extend_deadline()
-                quiet = False
             # One frame's work may have given another more to do, and so may a script that came late.
-            quiet &= not (reply["worked"] and len(frames) > 1)
+            quiet &= not (reply["cutShort"] or (reply["worked"] and len(frames) > 1))
             quiet &= self._pending.last_done * 1000 <= reply["quietSince"] + 1
-        return quiet and not self._pending and tab.frames == frames
+        return quiet and not self._awaiting() and tab.frames == frames
 
     def _may_still_load(self) -> bool:
         return time.time() + self._settings.settle_seconds < self._began + self._settings.navigation_seconds

@@ -43,7 +43,7 @@ class Visit:
 
 
 class Site:
-    """Serves each test's pages in a folder of their own, on two sites. `{other}` is that folder on the second."""
+    """Serves each test's pages in a folder of their own. `{other}` is that folder on a second site."""
 
     def __init__(self):
         self._folders = {}

@@ -16,7 +16,8 @@ async def test_fill_replaces_clears_and_submits(visit):
 
 async def test_editable_regions(visit):
     page = await visit(
-        """<div contenteditable aria-label=Note><p>Old <b>words</b></div><textarea aria-label=Area>x</textarea>
+        """<div contenteditable aria-label=Note><p>Old <b>words</b></div>
+        <textarea aria-label=Area>x</textarea>
         <iframe srcdoc="<body aria-label=Frame>y<script>document.designMode='on'</script>"></iframe>"""
     )
     for name in ("Note", "Area", "Frame"):
@@ -34,7 +35,8 @@ async def test_a_field_that_reads_each_key_gets_each_key(visit):
 async def test_an_autocomplete_that_waits_for_keyup(visit):
     page = await visit(
         """<input id=q aria-label=City><ul id=hits></ul><script>let timer;
-        document.onkeyup = () => { clearTimeout(timer); timer = setTimeout(() => hits.innerHTML = `<li>${q.value}is`, 150) };
+        document.onkeyup = () => { clearTimeout(timer);
+        timer = setTimeout(() => hits.innerHTML = `<li>${q.value}is`, 150) };
         hits.onmousedown = (event) => q.value = event.target.textContent</script>"""
     )
     await page.do(Fill(page["City"].id, "Par"))
@@ -102,7 +104,8 @@ async def test_elements_off_screen_and_under_a_sticky_header(visit):
     page = await visit(
         """<body onclick='document.title = event.target.textContent' style='scroll-behavior:smooth'>
         <div style='position:fixed;top:0;height:400px;width:100%;background:#fff'>Header</div>
-        <div style='margin-top:3000px;height:80px;overflow:auto'><p style='height:900px'></p><button>Far</button></div>
+        <div style='margin-top:3000px;height:80px;overflow:auto'><p style='height:900px'></p>
+        <button>Far</button></div>
         <p style='height:3000px'>"""
     )
     assert not page["Far"].in_view
@@ -115,7 +118,8 @@ async def test_scrolling_brings_in_lazy_content(visit, pane):
     page = await visit(
         f"""<div style='{pane}'><p style='height:2000px'>Top<p id=end>End</div><script>
         new IntersectionObserver(([entry]) => entry.isIntersecting &&
-          fetch('more').then((reply) => reply.text()).then((html) => end.innerHTML = html)).observe(end)</script>""",
+          fetch('more').then((reply) => reply.text())
+        .then((html) => end.innerHTML = html)).observe(end)</script>""",
         more="Loaded",
     )
     assert page.text == "Top | End"
@@ -146,9 +150,18 @@ async def test_mouse_buttons_and_modifiers(visit):
     assert (await page.click("B")).page.title == "0,false"
 
 
+async def test_the_far_corner_of_the_screen_takes_clicks(visit):
+    page = await visit(
+        "<button style='position:fixed;right:0;bottom:0' onclick='textContent = innerHeight'>Corner</button>"
+    )
+    await page.click("Corner")
+    assert page.text == "720"
+
+
 async def test_a_failed_action_says_why(visit):
     page = await visit(
-        """<button>Under</button><div style='position:absolute;top:0;height:40px;width:300px'>We use cookies</div>
+        """<button>Under</button>
+        <div style='position:absolute;top:0;height:40px;width:300px'>We use cookies</div>
         <p style='margin-top:60px'><button disabled>Off</button><input aria-label=Fixed readonly>
         <input aria-label=Count type=number><button id=gone>Gone</button>"""
     )

@@ -3,7 +3,6 @@ from contextlib import suppress
 
 import psutil
 import pytest
-from playwright.async_api import Error
 
 from agent.actions.types import Click, Noop
 from agent.errors import BrowserError, SetupError
@@ -19,6 +18,15 @@ async def test_a_script_loop_costs_one_step(visit_alone, impatient, loop):
     outcome = await page.attempt(Click(page["Spin"].id))
     assert "stopped responding" in " ".join([outcome.error or "", *outcome.notes])
     assert (await page.click("Next")).page.title == "1"
+
+
+async def test_a_page_that_keeps_hanging_costs_the_episode(visit_alone, impatient):
+    page = await visit_alone(
+        "<button onclick='setInterval(() => { for (;;); })'>Spin</button>", browser=impatient
+    )
+    with pytest.raises(BrowserError, match="keeps hanging"):
+        for action in (Click(page["Spin"].id), Noop(), Noop()):
+            await page.attempt(action)
 
 
 async def test_a_loop_in_another_sites_frame_leaves_the_rest_usable(visit_alone, impatient):

@@ -8,7 +8,7 @@ FORM = """<form action=thanks><input name=n aria-label=Name><button>Send</button
 @pytest.mark.parametrize("address", ["form", "{other}/form", "{other}/nest"])
 async def test_frames_of_any_origin_are_read_in_place_and_acted_in(visit, address):
     page = await visit(
-        f"<button>Before</button><p style='height:1500px'></p><iframe src={address} height=300></iframe>After",
+        f"<button>Before</button><p style='height:1500px'></p><iframe src={address}></iframe>After",
         form=FORM,
         nest="<iframe src=form style='margin:30px;border:9px solid'></iframe>",
         thanks="<body><script>setTimeout(() => document.body.append(location.search), 100)</script>",
@@ -23,7 +23,8 @@ async def test_frames_of_any_origin_are_read_in_place_and_acted_in(visit, addres
 async def test_odd_frames(visit):
     page = await visit(
         """<iframe sandbox src=plain></iframe><iframe hidden src=form></iframe><iframe id=written></iframe>
-        <x-a id=host></x-a><iframe loading=lazy src=form style='margin-top:20000px;display:block'></iframe><script>
+        <x-a id=host></x-a>
+        <iframe loading=lazy src=form style='margin-top:20000px;display:block'></iframe><script>
         written.contentDocument.write('<button onclick="textContent = 42">Written</button>');
         written.contentDocument.close();
         host.attachShadow({mode: 'open'}).innerHTML = '<iframe srcdoc=Shadowed></iframe>'</script>""",

@@ -46,14 +46,18 @@ LATE = {
     "timer": "setTimeout(show, 300)",
     "chain": "await sleep(120); await sleep(120); await fetch('slow'); await sleep(120); show()",
     "body": "await (await fetch('body')).json(); show()",
-    "xhr": "const x = new XMLHttpRequest(); x.open('GET', 'slow'); x.onload = () => setTimeout(show, 99); x.send()",
+    "xhr": "const x = new XMLHttpRequest(); x.open('GET', 'slow'); "
+    "x.onload = () => setTimeout(show, 99); x.send()",
     "failure": "fetch('http://127.0.0.1:1').catch(() => setTimeout(show, 99))",
     "module": "await import('./module'); setTimeout(show, 99)",
     "frames": "requestAnimationFrame(() => requestAnimationFrame(() => setTimeout(show, 99)))",
-    "scheduler": "const c = new MessageChannel(); c.port1.onmessage = () => fetch('slow').then(show); c.port2.postMessage(0)",
-    "steps": "let n = 0; const t = setInterval(() => ++n < 4 ? out.append('.') : (clearInterval(t), show()), 20)",
+    "scheduler": "const c = new MessageChannel(); "
+    "c.port1.onmessage = () => fetch('slow').then(show); c.port2.postMessage(0)",
+    "steps": "let n = 0; "
+    "const t = setInterval(() => ++n < 4 ? out.append('.') : (clearInterval(t), show()), 20)",
     "transition": "out.ontransitionend = show; out.style.transition = 'width 1s'; out.style.width = '9px'",
     "socket": "const s = new WebSocket('echo'); s.onopen = () => s.send(1); s.onmessage = show",
+    "refresh": "location = 'forward'",
     "redirect": "setTimeout(() => location = 'slow', 99)",
 }
 BUSY = """setInterval(() => fetch('quick').then(() => tick.textContent++), 60);
@@ -68,7 +72,10 @@ def page_that(does, background=""):
 @pytest.mark.parametrize("kind", LATE)
 async def test_a_step_waits_for_what_its_action_started(visit, kind):
     module = slow("", content_type="text/javascript")
-    page = await visit(page_that(LATE[kind]), slow=slow("Done"), body=slow_body, module=module, echo=echo)
+    forward = "<meta http-equiv=Refresh content='0; url=slow'>"
+    page = await visit(
+        page_that(LATE[kind]), forward=forward, slow=slow("Done"), body=slow_body, module=module, echo=echo
+    )
     await page.click("Go")
     assert "Done" in page.text
 
@@ -96,30 +103,29 @@ async def test_a_navigation_waits_for_the_new_page_to_fill_itself(visit):
 
 ENDLESS = {
     "interval and animation": BUSY,
-    "timer chain": "(function poll() { fetch('quick').then(() => { tick.textContent++; setTimeout(poll, 150) }) })()",
-    "async loop": "(async () => { for (;;) { await sleep(120 + Math.random() * 9); await fetch('quick?' + Date.now()) } })()",
+    "timer chain": "(function poll() { fetch('quick').then(() => { "
+    "tick.textContent++; setTimeout(poll, 150) }) })()",
+    "async loop": "(async () => { for (;;) { await sleep(120 + Math.random() * 9); "
+    "await fetch('quick?' + Date.now()) } })()",
     "events": "new EventSource('endless').onmessage = () => setTimeout(() => tick.textContent++, 200)",
     "stream": "fetch('endless').then(async (r) => { for await (const _ of r.body) tick.textContent++ })",
-    "reader": "fetch('endless').then(async (r) => { for (const s = r.body.getReader(); ; await s.read()) tick.textContent++ })",
+    "reader": "fetch('endless').then(async (r) => { "
+    "for (const s = r.body.getReader(); ; await s.read()) tick.textContent++ })",
     "css": "tick.animate({opacity: [1, 0.5]}, {duration: 99, iterations: Infinity})",
 }
 
 
 @pytest.mark.parametrize("kind", ENDLESS)
 async def test_work_that_never_ends_does_not_hold_a_step(visit, kind):
-    """The page says `Late` shortly before the deadline, so a step that runs to the deadline sees it."""
-    late = "setTimeout(() => out.textContent += 'Late', 4500);"
-    page = await visit(page_that(late, late + ENDLESS[kind]), quick="", endless=endless)
-    await page.click("Go")
-    assert "Late" not in page.text
+    page = await visit(page_that(ENDLESS[kind], ENDLESS[kind]), quick="", endless=endless)
+    assert (await page.click("Go")).notes == []  # A step that runs to its deadline says so.
 
 
 async def test_a_long_poll_is_waited_for_once(visit_alone, impatient):
-    html = page_that("fetch('hang'); setTimeout(() => out.textContent += 'Late', 1501)", "fetch('hang')")
-    page = await visit_alone(html, browser=impatient, hang=slow("", 60))
-    outcome = await page.click("Go")
-    assert "Late" not in page.text
-    assert [each.status for each in outcome.network] == [None]
+    page = await visit_alone(page_that("fetch('hang')"), browser=impatient, hang=slow("", 60))
+    first, second = await page.click("Go"), await page.click("Go")
+    assert first.notes == ["The page may still be loading; noop() waits for it to change."]
+    assert (second.notes, [each.status for each in second.network]) == ([], [None])
 
 
 async def test_a_long_timer_is_left_to_noop(visit):

@@ -46,6 +46,7 @@ async def test_tables_keep_their_rows_and_empty_cells(visit):
         "<input type=checkbox> Town",
         "<label>Town <select><option>Ur</select></label>",
         "<input aria-label=Town>",
+        "<label><span style='position:absolute;clip:rect(0,0,0,0)'><input type=radio></span>Town</label>",
         "<input placeholder=Town>",
     ],
 )
@@ -54,6 +55,12 @@ async def test_a_label_names_its_field_and_is_said_once(visit, html):
     assert page["Town"].id
     assert page.text.count("Town") == 1
     assert "Please tell us where you live." in page.text
+
+
+async def test_labels_under_their_fields(visit):
+    page = await visit("<div><input><div>Genre</div></div><div><textarea></textarea><div>Plot</div></div>")
+    assert page.text == "Genre | Plot"
+    assert ["multiline" in page[name].states for name in ("Genre", "Plot")] == [False, True]
 
 
 async def test_words_that_only_happen_to_be_near_a_field_do_not_name_it(visit):
@@ -103,7 +110,8 @@ async def test_what_is_hidden_is_not_seen(visit):
         "<dialog id=d>Sure? <button>Yes</button></dialog><script>d.showModal()</script>",
         "<div role=dialog aria-modal=true style='position:fixed;top:9px'>Sure? <button>Yes</button></div>",
         f"<div style='{OVERLAY}'><div>Sure? <button>Yes</button></div></div>",
-        f"<div style='position:fixed;top:40%;z-index:2'>Sure? <button>Yes</button></div><p style='{OVERLAY}'>",
+        f"<div style='position:fixed;top:40%;z-index:2'>Sure? <button>Yes</button></div>"
+        f"<p style='{OVERLAY}'>",
         f"""<div style='{OVERLAY}'><div role=dialog aria-modal=true>Sure?</div></div>
         <ul style='position:absolute;top:90px;z-index:5'><li><button>Yes</button></ul>""",
         f"""<x-m id=m></x-m><script>m.attachShadow({{mode:'open'}}).innerHTML =
@@ -121,7 +129,11 @@ async def test_what_is_behind_a_modal_is_not_seen(visit, modal):
     "html",
     [
         f"<div style='{OVERLAY};z-index:-1'></div>Top<div style='margin-top:2000px'>End</div>",
-        f"<div style='{OVERLAY}'></div><div style='position:relative;height:2000px'>Top</div><p style='position:relative'>End",
+        f"<div style='{OVERLAY}'></div><div style='position:relative;height:2000px'>Top</div>"
+        "<p style='position:relative'>End",
+        f"<div style='{OVERLAY}'></div>Top<p>End",
+        "<div style='overflow:hidden'><div><p style='position:fixed'>Top</div></div>End",
+        "<style>i::after{content:'End'}</style><p>Top</p><i></i>",
         f"<div style='{OVERLAY};pointer-events:none'></div>Top<p>End",
         "<div style='position:absolute;inset:0'>Top</div><div style='margin-top:2000px'>End</div>",
         "<div style='position:fixed;inset:0;overflow:auto'>Top<div style='margin-top:2000px'>End</div></div>",
@@ -159,10 +171,45 @@ async def test_a_click_on_a_row_avoids_the_button_in_its_middle(visit):
     assert (await page.click("Mail")).page.title == "row"
 
 
+async def test_a_menu_that_hangs_from_a_control_has_items_of_its_own(visit):
+    page = await visit(
+        """<div role=combobox aria-label=Milestone style='cursor:pointer;position:relative'>
+        <div style='position:absolute;top:100%'><div>Clear</div><a href=x>Freight</a></div></div>"""
+    )
+    assert page.controls == [("combobox", "Milestone"), ("clickable", "Clear"), ("link", "Freight")]
+
+
+async def test_what_only_looks_clickable_gets_no_id(visit):
+    page = await visit(
+        """<div class=entry>Posted by <a href=u><img alt=heron></a><a href=u>heron</a>
+        <time title=Monday onmouseenter=0>today</time></div>
+        <div onmousedown=0 style='cursor:ns-resize;height:9px'></div>
+        <script>document.onclick = (event) => event.target.closest('.entry')</script>"""
+    )
+    assert (page.text, page.controls) == ("Posted by | heron | today", [("link", "heron")])
+
+
+async def test_hidden_words_do_not_leak_into_a_name(visit):
+    page = await visit(
+        """<div class=card onclick=0 style='height:9px'><span style='font-size:0'>16</span></div>
+        <div class=more onclick=0 style='height:9px'><ul hidden><li title=Edit>Edit</ul></div>"""
+    )
+    assert page.text == "card | more"
+
+
+async def test_a_card_that_ignores_clicks_on_its_buttons_is_clickable(visit):
+    page = await visit(
+        """<div onclick="if (event.target.closest('button')) return">Card <button>X</button></div>"""
+    )
+    assert page.controls == [("clickable", "Card"), ("button", "X")]
+
+
 async def test_icon_only_controls_are_named(visit):
     page = await visit(
-        """<style>button, i {display:inline-block;width:20px;height:20px} .sr {position:absolute;clip:rect(0,0,0,0)}</style>
-        <button title=Print>🖶</button><a href=x><img alt=Logo></a><button><svg><title>Close</title></svg></button>
+        """<style>button, i {display:inline-block;width:20px;height:20px}
+        .sr {position:absolute;clip:rect(0,0,0,0)}</style>
+        <button title=Print>🖶</button><a href=x><img alt=Logo></a>
+        <button><svg><title>Close</title></svg></button>
         <button><i class='fa fa-solid fa-trash'></i></button><button><svg class='svg octicon-gear'/></button>
         <button><img src='/icons/zoom_in.png'></button><button><svg><use href='#icon-share'/></svg></button>
         <button><span class=sr>Next</span></button><i class=star onclick='0'></i>"""
@@ -235,8 +282,11 @@ async def test_open_shadow_roots_and_slots(visit):
 @pytest.mark.parametrize(
     "html",
     [
-        "<style>.m ul{display:none} .m:hover > ul{display:block}</style><div class=m><span>Menu</span><ul>{}</ul></div>",
-        "<style>ul{visibility:hidden} b:hover + ul, ul:hover{visibility:visible}</style><b>Menu</b><ul>{}</ul>",
+        "<style>.m ul{display:none} .m:hover > ul{display:block}</style>"
+        "<div class=m><span>Menu</span><ul>{}</ul></div>",
+        "<style>ul{visibility:hidden} b:hover + ul, ul:hover{visibility:visible}</style>"
+        "<b>Menu</b><ul>{}</ul>",
+        "<style>li ul{display:none} li:hover ul{display:block}</style><li><a href=#>Menu</a><ul>{}</ul>",
         "<div onmouseenter='u.hidden=false'>Menu</div><ul id=u hidden>{}</ul>",
     ],
 )
@@ -249,8 +299,10 @@ async def test_hover_menus(visit, html):
 
 async def test_a_page_that_rewrites_the_builtins_is_still_read(visit):
     page = await visit(
-        """<form><input name=id><input name=children><input name=getAttribute><button>Go \ud83d\ude00</button></form>
+        """<form><input name=id><input name=children><input name=getAttribute>
+        <button>Go \ud83d\ude00</button></form>
         <script>Array.prototype.toJSON = Array.from = JSON.stringify = window.Promise = () => 'broken';
+        var innerWidth = 0, Map, Set, Node;
         document.body.append('\\ud800')</script>""".encode("utf-16", "surrogatepass").decode("utf-16")
     )
     assert page.text == "id | children | get Attribute | Go 😀 | \ufffd"

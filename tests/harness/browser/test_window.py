@@ -3,12 +3,13 @@ from aiohttp import web
 
 from agent.actions.types import Click, Fill, GoBack, GoForward, Goto, NewTab, TabClose, TabFocus
 from agent.errors import SiteError
-from harness.guard import Secret
+from harness.guard import Rules, Secret
 
 
 async def test_dialogs_are_accepted_and_reported(visit):
     page = await visit(
-        """<button onclick="if (confirm('Delete it?')) setTimeout(() => { alert('Gone'); document.title = 'ok' }, 50)"
+        """<button onclick="if (confirm('Delete it?'))
+        setTimeout(() => { alert('Gone'); document.title = 'ok' }, 50)"
         >Delete</button>"""
     )
     outcome = await page.click("Delete")
@@ -58,8 +59,6 @@ async def attachment(_):
 
 
 async def test_downloads_and_screenshots_go_to_the_folder(browser, pages, tmp_path):
-    from harness.guard import Rules
-
     url = pages.add(
         """<a href=file>Header</a> <a href=file target=_blank>Tab</a>
         <a href='data:text/plain,a,b' download='../report.csv'>Attribute</a>""",
@@ -77,9 +76,17 @@ async def test_downloads_and_screenshots_go_to_the_folder(browser, pages, tmp_pa
     assert [path.read_text() for path in (tmp_path / "downloads").iterdir()] == ["a,b"] * 4
 
 
+async def test_a_folder_that_cannot_be_written_costs_no_episode(visit_alone, tmp_path):
+    page = await visit_alone("<a href=file>Get</a>", file=attachment)
+    (tmp_path / "taken").touch()
+    page.session.save_files_in(tmp_path / "taken")
+    assert (await page.click("Get")).notes == ["The download of report.csv could not be saved."]
+
+
 async def test_the_network_summary_has_no_queries_or_assets(visit):
     page = await visit(
-        """<button onclick="new Image().src = 'pic'; fetch('api?token=1', {method: 'PUT', body: 'x'})">Go</button>"""
+        """<button onclick="new Image().src = 'pic';
+        fetch('api?token=1', {method: 'PUT', body: 'x'})">Go</button>"""
     )
     (exchange,) = (await page.click("Go")).network
     assert (exchange.method, exchange.origin + exchange.path, exchange.status) == (
@@ -103,7 +110,8 @@ async def test_a_site_that_is_down(visit_alone):
 
 async def test_the_agent_is_told_of_a_blocked_write(visit_alone):
     page = await visit_alone(
-        """<button onclick="fetch('save', {method: 'POST'}).finally(() => textContent = 'Saved')">Save</button>""",
+        """<button onclick="fetch('save', {method: 'POST'})
+        .finally(() => textContent = 'Saved')">Save</button>""",
         rules={"mode": "shadow"},
     )
     outcome = await page.click("Save")

@@ -2,14 +2,15 @@
 
 // Resolves after the next paint, or soon anyway in a frame that is not being painted.
 const nextFrame = () =>
-  new NativePromise((resolve) => {
+  new Promise((resolve) => {
     if (scriptless) return resolve();
+    if (!screenSize().width) return nextTask(resolve);
     const timer = nativeTimeout(resolve, 50);
     nativeFrame(() => nextTask(() => (nativeClear(timer), resolve())));
   });
 
 const woken = (ms) =>
-  new NativePromise((resolve) => {
+  new Promise((resolve) => {
     const timer = nativeTimeout(resolve, ms);
     wake = () => (nativeClear(timer), nextTask(resolve), (wake = () => {}));
   });
@@ -26,19 +27,30 @@ function finishAnimations() {
   return finished;
 }
 
-function busyUntil(since, endless) {
+// A page that forwards itself in a moment is not where the action has led.
+function forwardsAt() {
+  const refresh = document.querySelector("meta[http-equiv=refresh i]");
+  const seconds = /^\s*([01])\s*[;,]\s*\S/.exec(refresh?.content ?? "")?.[1];
+  return seconds ? parsedAt + seconds * 1000 + LOAD_EVENT_MS : 0;
+}
+
+function busyUntil(since, slowKeys) {
   if (scriptless) return 0;
   let until = 0;
-  if (createdAt >= since && document.readyState !== "complete")
-    until = parsedAt ? parsedAt + LOAD_EVENT_MS : Infinity;
-  for (const job of jobs) if (!endless.includes(job.key)) until = Math.max(until, patience(job, since));
+  if (createdAt >= since && document.readyState === "complete") until = forwardsAt();
+  else if (createdAt >= since) until = parsedAt ? parsedAt + LOAD_EVENT_MS : Infinity;
+  for (const job of jobs) {
+    // A request like one that outlasted an earlier step is probably a long poll.
+    const limit = slowKeys.includes(job.key) ? job.started + LOOP_MS : Infinity;
+    until = Math.max(until, Math.min(limit, patience(job, since)));
+  }
   return until;
 }
 
-// Waits for the work begun at or after `since`. Gives whether there was any, and the requests that outlasted the wait.
-async function settle(since, deadline, endless) {
+// Waits for the work begun at or after `since`, and says how that went.
+async function settle(since, deadline, slowKeys) {
   let changed = false;
-  const observer = new NativeObserver(() => {
+  const observer = new MutationObserver(() => {
     if (running && running.began < since) return;
     changedAt = now();
     changed ||= !running?.loopBegan;
@@ -49,14 +61,14 @@ async function settle(since, deadline, endless) {
     if (document.readyState !== "loading") {
       observer.observe(document, { subtree: true, childList: true, attributes: true, characterData: true });
     }
-    const until = Math.min(busyUntil(since, endless), deadline);
+    const until = Math.min(busyUntil(since, slowKeys), deadline);
     if (until > now()) {
       await woken(Math.min(until - now(), LOOP_TICK_MS));
     } else {
       quietSince = now();
       changed = finishAnimations();
       await nextFrame();
-      if (busyUntil(since, endless) <= now() && (!changed || ++restless > RESTLESS_FRAMES)) break;
+      if (busyUntil(since, slowKeys) <= now() && (!changed || ++restless > RESTLESS_FRAMES)) break;
     }
     worked = true;
   }
@@ -64,6 +76,7 @@ async function settle(since, deadline, endless) {
   const unanswered = [...jobs].filter((job) => job.delay === null && patience(job, since) === Infinity);
   const parsing = createdAt >= since && document.readyState === "loading";
   return {
+    cutShort: busyUntil(since, slowKeys) > now(),
     worked,
     parsing,
     quietSince,
@@ -74,9 +87,9 @@ async function settle(since, deadline, endless) {
 
 // Resolves when the content next changes.
 const nextChange = (ms) =>
-  new NativePromise((resolve) => {
+  new Promise((resolve) => {
     const done = () => (observer.disconnect(), nativeClear(timer), resolve());
-    const observer = new NativeObserver(done);
+    const observer = new MutationObserver(done);
     const timer = nativeTimeout(done, ms);
     observer.observe(document, { subtree: true, childList: true, characterData: true });
   });

@@ -15,10 +15,10 @@ class Clickables {
 
   // Also tells the children, through `scope`, if they are the items of a list that listens for them.
   signOf(element, tag, style, scope, outer) {
-    const listens = listensForClicks(element);
+    const listens = listensForClicks(element) && !isFrameworkRoot(element);
     const delegates = listens ? delegatesOf(element) : [];
     for (const delegate of delegates) (tag === "body" ? this.hinted : this.delegated).add(delegate);
-    const sign = this.ownSign(element, style, scope, outer, listens && !delegates.length);
+    const sign = this.ownSign(element, style, scope, outer, listens && delegates.every(isNativeControl));
     if (!sign || tag === "body" || tag === "html") return Sign.NONE;
     scope.itemised = !delegates.length && holdsItems(element, tag, listens && !scope.pointer);
     return scope.itemised ? Sign.NONE : sign;
@@ -34,6 +34,9 @@ class Clickables {
     return this.hinted.has(element) ? Sign.HINTED : Sign.NONE;
   }
 }
+
+// A card's handler often looks for the buttons on it only to leave their clicks alone.
+const isNativeControl = (element) => element.matches("a, button, input, select, textarea, label");
 
 const hasOwnText = (element) =>
   [...element.childNodes].some((child) => child.nodeType === TEXT && child.data.trim());

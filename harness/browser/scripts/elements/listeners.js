@@ -39,6 +39,9 @@ function followListeners() {
 const listensForClicks = (element) =>
   !!(clickListeners.get(element)?.size || element.onclick || element.onmousedown || element.ondblclick);
 
+// React listens on its root for every kind of event, whatever is inside.
+const isFrameworkRoot = (element) => clickListeners.get(element)?.size >= CLICK_EVENTS.size;
+
 const listensForHover = (element) =>
   !!(hoverListeners.get(element)?.size || element.onmouseenter || element.onmouseover);
 

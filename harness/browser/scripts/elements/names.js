@@ -42,7 +42,7 @@ function hintOf(element) {
 const ICON_CLASS = /(?:^|\s)(?:[\w-]*icons?|fa|bi|mdi|ti|ri|lucide|feather)[-_]+([a-z][\w-]*)/gi;
 const ICON_STYLE =
   /^(solid|regular|light|brands|fw|lg|sm|xs|small|large|only|button|btn|wrapper|container|left|right)$/;
-const FILLER = words("ui btn button icon svg img js fa fas far item clickable active link tw");
+const FILLER = words("ui btn button icon svg img js fa fas far item clickable active hover link tw");
 
 const asWords = (identifier) =>
   identifier

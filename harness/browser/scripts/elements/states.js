@@ -73,6 +73,7 @@ function statesOf(element, tag, role) {
   if (states.includes("editable") && element.matches(":focus")) states.push("focused");
   if (element.readOnly === true || aria("readonly") === "true") states.push("readonly");
   if (element.required === true || aria("required") === "true") states.push("required");
+  if (tag === "textarea") states.push("multiline");
   if (tag === "select" && element.multiple) states.push("multiple");
   if (tag === "input" && FORMAT_OF_INPUT.has(element.type))
     states.push(`format: ${FORMAT_OF_INPUT.get(element.type)}`);

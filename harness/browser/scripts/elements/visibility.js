@@ -17,7 +17,7 @@ function drawnNowhere(element, style, box, screen) {
     if (element === document.body || style.display === "contents" || style.display === "inline") return false;
     const clipped =
       (box.width <= 1 && style.overflowX !== "visible") || (box.height <= 1 && style.overflowY !== "visible");
-    if (clipped) return style.position !== "static" || !hasEscapingChild(element);
+    if (clipped) return !element.firstElementChild || overflows(element);
     if (!box.width || !box.height) return style.transform.startsWith("matrix(0, 0") || style.scale === "0";
   }
   const { position } = style;
@@ -34,12 +34,16 @@ function drawnNowhere(element, style, box, screen) {
   return bottom <= 0 || (right <= 0 && style.direction === "ltr");
 }
 
-const hasEscapingChild = (element) =>
-  [...element.children].some((child) => styleOf(child).position === "fixed");
+// An empty box may hold nothing but layers that are placed elsewhere, and so clip nothing.
+const overflows = (element) =>
+  element.scrollHeight > element.clientHeight || element.scrollWidth > element.clientWidth;
 
 function isShown(element, screen) {
   if (!element.checkVisibility({ visibilityProperty: true })) return false;
-  return !drawnNowhere(element, styleOf(element), boxOf(element), screen);
+  for (let each = element; each && each !== document.documentElement; each = parentOf(each)) {
+    if (drawnNowhere(each, styleOf(each), boxOf(each), screen)) return false;
+  }
+  return true;
 }
 
 function isBackdrop(element, screen) {

@@ -16,7 +16,7 @@ const node = (role, name, inView) => ({
   endsLine: false,
   isLabel: false,
   unlabelled: false,
-  paired: false,
+  partner: null,
 });
 
 const innerLinks = new WeakMap();
@@ -56,6 +56,19 @@ function breakLine(nodes) {
   if (last?.open && last.preformatted) last.name += "\n";
   else if (last?.role === "text") endText(nodes);
   else endLine(nodes);
+}
+
+const PHRASE_TAGS = words("span b i em strong small time code");
+const addSpace = (nodes) => addText(nodes, " ", false);
+
+// What an element's edges do to the text around it: end the line, leave a gap, or nothing.
+function flowOf({ element, tag, outer }, display) {
+  if (tag === "text") return endLine;
+  if (display === "inline" || display === "contents") return null;
+  // Letters are put in boxes of their own to be styled one by one.
+  if (display.startsWith("inline"))
+    return element.childElementCount || element.textContent.length !== 1 ? addSpace : null;
+  return outer.inRow && (PHRASE_TAGS.has(tag) || tag.includes("-")) ? addSpace : endLine;
 }
 
 // An avatar and the name beside it are often two links to one place.
@@ -110,58 +123,6 @@ function dropEcho(target) {
   if (!target.name || first?.name !== target.name) return;
   if (first.role === "text") target.children.shift();
   else target.name = "";
-}
-
-// Whether `text` labels the field after it, and is not just whatever happens to come before.
-function labelsNext(text, field) {
-  if (text?.role !== "text" || !hasWords(text.name)) return false;
-  if (text.isLabel) return true;
-  if (text.name.endsWith(":")) return text.name.length <= 60;
-  return (
-    !field.placeholder &&
-    (text.paired || !text.endsLine) &&
-    text.name.length <= 30 &&
-    !/[.!]$/.test(text.name)
-  );
-}
-
-const labelsPrevious = (text, field) =>
-  TOGGLE_ROLES.has(field.role) &&
-  text?.role === "text" &&
-  text.name.length <= 120 &&
-  (text.isLabel || text.paired || !field.endsLine);
-
-// A field and a phrase that have a wrapper to themselves belong together.
-function notePair(nodes, start) {
-  if (nodes.length !== start + 2) return;
-  const [first, second] = [nodes[start], nodes[start + 1]];
-  if (first.unlabelled || second.unlabelled) first.paired = second.paired = true;
-}
-
-// Names each unlabelled field from the words beside it: before a text field, after a tick box.
-function tieLabels(nodes) {
-  let kept = 0;
-  for (let index = 0; index < nodes.length; index++) {
-    const field = nodes[index];
-    if (field.unlabelled && labelsPrevious(nodes[index + 1], field)) giveLabel(field, nodes[++index].name);
-    else if (field.unlabelled && labelsNext(nodes[kept - 1], field)) giveLabel(field, nodes[--kept].name);
-    nodes[kept++] = field;
-  }
-  nodes.length = kept;
-}
-
-function giveLabel(field, label) {
-  field.name = label;
-  field.unlabelled = false;
-}
-
-// A form laid out as a table has a label in one cell and its field in the next.
-function tieCells(cells) {
-  if (cells.length !== 2) return;
-  const [label, { children }] = cells;
-  if (!label.name || label.element || !children[0]?.unlabelled) return;
-  giveLabel(children[0], label.name);
-  cells.shift();
 }
 
 // Written by hand because some pages give arrays a `toJSON` that breaks `JSON.stringify`.

@@ -21,9 +21,9 @@ function snapshot(nextId, acknowledged) {
     elementOfId.set(idOfElement.get(element), element);
     return idOfElement.get(element);
   };
-  const tree = serialise(new Reader().read(), identify);
+  const tree = serialise(readDocument(), identify);
   lastSnapshot = { nextId, numbered };
-  return `[${nextId},${quote(document.title.toWellFormed())},${tree}]`;
+  return `[${nextId},${quote(titleOf(document).toWellFormed())},${tree}]`;
 }
 
 function markFrame(element, key) {

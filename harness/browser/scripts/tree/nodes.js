@@ -11,6 +11,10 @@ function giveControl(built, element, tag) {
   return built;
 }
 
+function noteHover(control) {
+  if (control && !control.states.includes("opens on hover")) control.states.push("opens on hover");
+}
+
 function fieldNode(element, tag, role, label, inView) {
   const field = node(role, label, inView);
   if (role === "button" && element.type !== "file") {

@@ -3,7 +3,6 @@
 const DEEPEST = 60;
 const UNREAD_TAGS = words("script style noscript template head defs title desc symbol datalist");
 const OPAQUE_TAGS = words("img canvas video audio object embed progress meter");
-const PHRASE_TAGS = words("span b i em strong small time code");
 
 // What an element's ancestors mean for it.
 class Scope {
@@ -19,17 +18,28 @@ class Scope {
   }
 }
 
+function readDocument() {
+  const screen = screenSize();
+  const cover = findCover(screen);
+  const nodes = new Reader(screen, cover).read();
+  // A bare veil, as while a page loads, is no dialog, and what is under it says more than nothing.
+  return cover && !nodes.length ? new Reader(screen, null).read() : nodes;
+}
+
 class Reader {
-  screen = { width: innerWidth, height: innerHeight };
-  cover = findCover(this.screen);
   clickables = new Clickables();
   labels = new Map();
   hoverTriggers = new Set();
-  controlsSeen = 0;
+  controls = [];
+
+  constructor(screen, cover) {
+    this.screen = screen;
+    this.cover = cover;
+  }
 
   read() {
     const nodes = [];
-    const root = document.body ?? document.documentElement;
+    const root = bodyOf(document) ?? document.documentElement;
     this.survey(document);
     if (root) this.visit(root, nodes, new Scope({ behindModal: !!this.cover }, false));
     endText(nodes);
@@ -71,8 +81,10 @@ class Reader {
     const seen = { element, tag, style, box, inView, scope, outer, visible: style.visibility === "visible" };
     const flow = flowOf(seen, display);
     flow?.(nodes);
+    const controlsBefore = this.controls.length;
     if (seen.visible && !scope.behindModal) this.visitShown(seen, nodes);
     else if (!FIELD_TAGS.has(tag)) this.visitChildren(seen, nodes);
+    if (this.hoverTriggers.has(element)) noteHover(this.controls[controlsBefore]);
     flow?.(nodes);
   }
 
@@ -128,13 +140,13 @@ class Reader {
   // The node for an element, with its children but as yet no name.
   gather(seen, role) {
     const built = node(role, "", seen.inView);
-    const controlsBefore = this.controlsSeen;
+    const controlsBefore = this.controls.length;
     seen.scope.depth++;
     seen.scope.inLabel = false;
     if (seen.scope.inControl) seen.scope.inPopup = false;
     this.visitChildren(seen, built.children);
     endText(built.children);
-    if (this.controlsSeen > controlsBefore) {
+    if (this.controls.length > controlsBefore) {
       notePair(built.children, 0);
       tieLabels(built.children);
     }
@@ -143,12 +155,11 @@ class Reader {
 
   visitContainer(seen, nodes, role, sign) {
     const { element, tag } = seen;
-    const controlsBefore = this.controlsSeen;
+    const controlsBefore = this.controls.length;
     if (sign === Sign.POINTER && hasOwnText(element)) seen.scope.inPopup = false;
     const built = this.gather(seen, role || "clickable");
-    if (sign && worthAnId(built, sign, this.controlsSeen - controlsBefore, seen.box)) {
+    if (sign && worthAnId(built, sign, this.controls.length - controlsBefore, seen.box)) {
       finishClickable(built, element, tag);
-      if (this.hoverTriggers.has(element)) built.states.push("opens on hover");
       return this.addControl(nodes, built);
     }
     nameContainer(built, element, tag);
@@ -163,6 +174,9 @@ class Reader {
     if (tag === "svg" && !scope.inControl && !scope.inLabel) {
       const name = declaredName(element) || tidy(element.querySelector(":scope > title")?.textContent ?? "");
       if (name) addNode(nodes, node("img", name, inView));
+    }
+    if (!scope.inControl && !firstChildOf(element) && seen.box.width > 0 && hasWords(drawnText(element))) {
+      addText(nodes, drawnText(element), inView);
     }
     const start = nodes.length;
     this.visitChildren(seen, nodes);
@@ -192,7 +206,7 @@ class Reader {
   }
 
   addControl(nodes, control) {
-    this.controlsSeen++;
+    this.controls.push(control);
     addNode(nodes, control);
   }
 
@@ -201,23 +215,11 @@ class Reader {
     if (element === document.activeElement && isFillable(element)) return true;
     if (tag !== "select" && !(tag === "input" && UNTYPED_INPUTS.has(element.type))) return false;
     if (box.width <= 1 || box.height <= 1 || box.right < 0) return false;
-    return tag === "select" || !this.labels.get(element)?.some((label) => label.checkVisibility());
+    return tag === "select" || !this.labels.get(element)?.some((label) => isShown(label, this.screen));
   }
 
   opensOnHover(element) {
     if (this.hoverTriggers.has(element)) return true;
     return listensForHover(element) && !hintOf(element); // Otherwise hovering only shows that hint.
   }
-}
-
-const addSpace = (nodes) => addText(nodes, " ", false);
-
-// What an element's edges do to the text around it: end the line, leave a gap, or nothing.
-function flowOf({ element, tag, outer }, display) {
-  if (tag === "text") return endLine;
-  if (display === "inline" || display === "contents") return null;
-  // Letters are put in boxes of their own to be styled one by one.
-  if (display.startsWith("inline"))
-    return element.childElementCount || element.textContent.length !== 1 ? addSpace : null;
-  return outer.inRow && (PHRASE_TAGS.has(tag) || tag.includes("-")) ? addSpace : endLine;
 }
