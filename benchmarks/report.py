@@ -41,7 +41,7 @@ ARMS = {
 }
 SITES = ("shopping", "shopping_admin", "gitlab", "reddit", "map")
 PAGE_LINES = 300
-"""About 4,000 tokens."""
+"""About 4,800 tokens."""
 OPENINGS = 5
 
 

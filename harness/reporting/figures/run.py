@@ -36,9 +36,10 @@ class Run:
     def summary(self) -> Summary:
         played = {arm: self.played_by(arm) for arm in self.manifest.models}
         evidence = [_evidence(episode) for episode in self.episodes]
+        profiles = [each["profile"] for each in evidence if "profile" in each]
         return Summary(
             env=self.manifest.env,
-            profile=self.config["env"].get("profile"),
+            profile=self.config["env"].get("profile") or max(profiles, default=None),
             graders=sorted({grading["grader"] for each in evidence for grading in each.get("gradings", ())}),
             arms={
                 arm: summarise_arm(
@@ -95,5 +96,6 @@ def parsed_steps(lines: Sequence[bytes]) -> list[StepRecord]:
 
 
 def _evidence(episode: EpisodeRecord) -> dict[str, Any]:
+    """Only that of tasks in WebArena's format. Another environment's may have any shape."""
     evidence = episode.score and episode.score.evidence
-    return evidence if isinstance(evidence, dict) else {}
+    return evidence if isinstance(evidence, dict) and evidence.keys() >= {"intent", "checks"} else {}

@@ -11,9 +11,9 @@ TASKS = "Tasks"
 def sections_of(study: Study) -> dict[str, list[Table]]:
     """By heading. What has nothing to say is left out."""
     sections = {
-        "Success": [
-            results.results_table(study),
+        "Results": [
             endings.answers_table(study),
+            results.results_table(study),
             success.pairs_table(study),
             success.sites_table(study),
             published_table(study),

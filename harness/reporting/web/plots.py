@@ -33,7 +33,7 @@ class Axis:
 
     def label(self, value: float) -> str:
         size, suffix = next((each for each in ((1e6, "M"), (1e3, "k")) if self.ticks[-1] >= each[0]), (1, ""))
-        return self.unit.format(f"{value / size:.8f}".rstrip("0").rstrip(".") + suffix)
+        return self.unit.format(f"{value / size:.8f}".rstrip("0").rstrip(".") + suffix * bool(value))
 
 
 @dataclass(frozen=True)

@@ -123,7 +123,11 @@ def test_an_unscored_run_shows_answers_and_blocked_writes(tmp_path):
 
 def test_webarena_lite_names_its_scoring_and_stands_beside_the_published_figures(tmp_path):
     run = StoredRun(tmp_path / "lite", ["react"], "webarena_lite", {"env": {"profile": "vab"}})
-    score = Score(value=1, evidence={"gradings": [{"grader": "judge-1"}]}, flags=("near miss",))
+    score = Score(
+        value=1,
+        evidence={"intent": "", "checks": {}, "gradings": [{"grader": "judge-1"}]},
+        flags=("near miss",),
+    )
     run.play("react", 4, 1, score=score, labels={"lite": "0"})
     text = report_on(run)
     assert "scoring: profile vab, grader judge-1" in text

@@ -2,11 +2,10 @@
 
 /** What is in view: `{task, shown, step, parting, last}`, or null. */
 let inView = null;
-let latestDrawing = 0;
 
 async function draw() {
   const place = currentPlace();
-  const drawing = ++latestDrawing;
+  const address = location.hash;
   document.body.dataset.view = place.task || place.view === "traces" ? "traces" : "overview";
   if (document.body.dataset.view === "overview") return;
   const task = showList(place);
@@ -14,9 +13,10 @@ async function draw() {
   try {
     const load = async (episode) => ({ ...episode, ...(await traceOf(episode.key)) });
     const shown = await Promise.all(episodesAt(task, place).map(load));
-    if (drawing === latestDrawing) show(task, shown, place);
+    // The reader may have moved on meanwhile.
+    if (address === location.hash) show(task, shown, place);
   } catch (error) {
-    if (drawing === latestDrawing) say(`This episode cannot be shown. ${error.message}`);
+    if (address === location.hash) say(`This episode cannot be shown. ${error.message}`);
   }
 }
 

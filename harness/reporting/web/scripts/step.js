@@ -7,9 +7,10 @@ const blockText = ({ method, url, reason }) => `${method} ${url}: ${reason}`;
 function stepView(trace, number) {
   const step = trace.steps[number];
   const after = (trace.steps[number + 1] ?? trace.episode).screenshot;
+  const ended = number === trace.steps.length - 1 && trace.episode.stop_reason.replaceAll("_", " ");
   return h(
     ".halves",
-    h(".stack", changeCard(step), candidatesCard(step), bracketCard(step), promptsCard(step), requestsCard(step)),
+    h(".stack", changeCard(step, ended), candidatesCard(step), bracketCard(step), promptsCard(step), requestsCard(step)),
     h(
       ".stack",
       screenshotCard(trace, step.screenshot, { title: "Screenshot", aside: step.url }),
@@ -45,11 +46,10 @@ function pageTextCard(step) {
   return card({ title: "Page text", aside: "as the policy read it" }, h("pre.part.page-text", lines));
 }
 
-function changeCard(step) {
+function changeCard(step, ended) {
   const chosen = chosenAt(step);
   if (!chosen) return null;
   const problems = [step.error, ...step.safety.map((block) => `Blocked ${blockText(block)}`)];
-  const real = step.diff ? changeLines(step.diff) : [];
   return card(
     { title: "What changed", aside: chosen.description },
     h(
@@ -59,7 +59,8 @@ function changeCard(step) {
         ".part.real",
         h("h4", "Real"),
         problems.map((problem) => problem && h("p.problem", problem)),
-        real.length ? real : h("p", step.diff ? "Nothing changed." : "The episode ended here, with the page as it was."),
+        step.diff && changeLines(step.diff),
+        ended && h("p.muted", `The episode ends here: ${ended}.`),
       ),
     ),
     step.result && h("details.part", h("summary.muted", "What the agent was told"), h("pre.text", step.result)),
@@ -74,14 +75,14 @@ function changeLines(diff) {
     diff.active_tab != null && `Tab ${diff.active_tab} is active`,
     diff.reordered && "The order changed",
     diff.view_moved && "Another part of the page is in view",
-    diff.focus && `The focus moved to ${diff.focus}`,
   ];
   const listed = Object.entries(LISTINGS).flatMap(([kind, sign]) => {
     const { count, lines } = diff[kind];
-    const all = count > lines.length ? [...lines, `and ${count - lines.length} more`] : lines;
-    return all.map((line) => h(`pre.${kind}`, `${sign} ${line}`));
+    const more = count > lines.length ? [`and ${count - lines.length} more`] : [];
+    return [...lines, ...more].map((line) => h(`pre.${kind}`, `${sign} ${line}`));
   });
-  return [...moves.filter(Boolean).map((move) => h("p", move)), ...listed];
+  const all = [...moves.filter(Boolean).map((move) => h("p", move)), ...listed];
+  return all.length ? all : h("p", diff.focus ? `Only the focus moved, to ${diff.focus}.` : "Nothing changed.");
 }
 
 function requestsCard({ network }) {
