@@ -26,7 +26,7 @@ _WINDOWS_PROGRAMS = (
     "Microsoft/Edge/Application/msedge.exe",
 )
 
-# Chromium reads only the last `--disable-features`, so the list begins with those that Playwright turns off.
+# Chromium reads only the last `--disable-features`, so this list begins with Playwright's own.
 _DISABLED_FEATURES = (
     *("AimEnabled", "AvoidCorsURLLoaderRestartOnRedirect", "AvoidUnnecessaryBeforeUnloadCheckSync"),
     *("DestroyProfileOnBrowserClose", "HttpsFirstBalancedModeAutoEnable", "HttpsUpgrades", "LensOverlay"),
@@ -40,6 +40,10 @@ _DISABLED_FEATURES = (
 _ARGS = (
     "--disable-background-networking",
     "--disable-domain-reliability",
+    # Chromium would still ask Google for accounts and updates, so those go to a name that is never looked up.
+    "--gaia-url=https://nowhere.invalid",
+    "--component-updater=url-source=https://nowhere.invalid",
+    "--host-resolver-rules=MAP nowhere.invalid ~NOTFOUND",
     "--disable-smooth-scrolling",
     f"--disable-features={','.join(_DISABLED_FEATURES)}",
 )

@@ -116,7 +116,7 @@ class LiveTab:
         raise UnresponsiveError("the page stopped responding, so its script was interrupted")
 
     async def _hide_toolbar(self) -> None:
-        """Even headless, Chromium draws a toolbar and spins its icon: a third of a navigation's work."""
+        """Even headless, Chromium draws a toolbar and spins its icon through each navigation."""
         browser = self.page.context.browser
         if self._settings.headless and browser and int(browser.version.split(".")[0]) >= _RESIZES_FULLSCREEN:
             window = await self.devtools.send("Browser.getWindowForTarget")

@@ -57,6 +57,8 @@ LATE = {
     "const t = setInterval(() => ++n < 4 ? out.append('.') : (clearInterval(t), show()), 20)",
     "transition": "out.ontransitionend = show; out.style.transition = 'width 1s'; out.style.width = '9px'",
     "socket": "const s = new WebSocket('echo'); s.onopen = () => s.send(1); s.onmessage = show",
+    "same path": "await fetch('slower?page=1'); await fetch('slower?page=2'); show()",
+    "after a loop": "let n = 0; (function f() { ++n < 4 ? setTimeout(f, 9) : fetch('slower').then(show) })()",
     "refresh": "location = 'forward'",
     "redirect": "setTimeout(() => location = 'slow', 99)",
 }
@@ -74,7 +76,13 @@ async def test_a_step_waits_for_what_its_action_started(visit, kind):
     module = slow("", content_type="text/javascript")
     forward = "<meta http-equiv=Refresh content='0; url=slow'>"
     page = await visit(
-        page_that(LATE[kind]), forward=forward, slow=slow("Done"), body=slow_body, module=module, echo=echo
+        page_that(LATE[kind]),
+        forward=forward,
+        slower=slow("", 0.9),
+        slow=slow("Done"),
+        body=slow_body,
+        module=module,
+        echo=echo,
     )
     await page.click("Go")
     assert "Done" in page.text

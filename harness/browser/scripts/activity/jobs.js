@@ -36,13 +36,23 @@ function enter(job) {
   });
 }
 
-const newChain = () => ({ key: "", parent: null, began: now(), waited: 0, loopBegan: 0 });
+const newChain = () => ({ key: "", parent: null, began: now(), waited: 0, loopBegan: 0, leftLoop: false });
 
+function usesOf(key, job) {
+  let uses = 0;
+  for (; job; job = job.parent) if (job.key === key) uses++;
+  return uses;
+}
+
+// `delay` is a timer's. Anything else may come twice in a chain, as a count and then a list do.
 function start(key, delay = null, parent = running ?? lastFinished.get(key) ?? newChain()) {
-  let { loopBegan } = parent;
-  for (let job = parent; job && !loopBegan; job = job.parent) if (job.key === key) loopBegan = now();
+  let { began, loopBegan, leftLoop } = parent;
+  if (!loopBegan) loopBegan = usesOf(key, parent) >= (delay === null ? 2 : 1) ? now() : 0;
+  else if (!leftLoop && delay === null && now() < loopBegan + LOOP_MS && !lastFinished.has(key)) {
+    [loopBegan, leftLoop] = [0, true]; // A first request out of a brief loop, as when a fade has ended.
+  }
   const waited = parent.waited + (delay ?? 0);
-  const job = { key, delay, parent: loopBegan ? null : parent, began: parent.began, waited, loopBegan };
+  const job = { key, delay, parent: loopBegan ? null : parent, began, waited, loopBegan, leftLoop };
   job.started = now();
   jobs.add(job);
   return job;

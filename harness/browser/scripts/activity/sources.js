@@ -43,7 +43,8 @@ function followPromise(job, promise) {
   );
 }
 
-const requestKey = (method, url) => `${method} ${String(url).split(/[?#]/)[0]}`;
+// Polls differ in their query's values, and different requests in its names.
+const requestKey = (method, url) => `${method} ${String(url).replace(/#.*|=[^&]*|(?<=[?&])[\d.]+/g, "")}`;
 
 function followRequests() {
   intercept(window, "fetch", (native, self, values) => {

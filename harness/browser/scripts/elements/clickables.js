@@ -5,7 +5,7 @@ const LONGEST_CLICKABLE_NAME = 300;
 const LIST_TAGS = words("ul ol table tbody");
 const ITEM_ROLES = words("clickable listitem row cell gridcell columnheader rowheader article heading");
 
-// How sure it is that an element takes clicks. The less sure, the fewer controls it may hold and still get an id.
+// How sure it is that an element takes clicks. The less sure, the fewer controls it may hold.
 const Sign = { NONE: 0, HINTED: 1, LISTENS: 2, POINTER: 3 };
 
 class Clickables {

@@ -71,7 +71,7 @@ function select(root, selector) {
   }
 }
 
-// The descendants on whose behalf `owner` listens: jQuery records their selectors, and plain listeners spell them out.
+// The descendants for which `owner` listens: jQuery records their selectors, and others spell them out.
 function delegatesOf(owner) {
   const selectors = [];
   for (const listener of [owner.onclick, ...(clickListeners.get(owner) ?? [])]) {

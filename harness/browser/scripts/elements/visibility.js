@@ -70,7 +70,7 @@ function middleOnScreen(box, screen) {
   return [x, y];
 }
 
-// The topmost thing that shuts off the rest of the page: a modal dialog, or a sheet laid over the whole screen.
+// The topmost thing that shuts off the rest: a modal dialog, or a sheet laid over the whole screen.
 function findCover(screen) {
   const stack = stackAt(screen.width / 2, screen.height / 2);
   const page = [document.body, document.documentElement];
@@ -94,7 +94,7 @@ function layerOf(element) {
   return layer;
 }
 
-// Whether an element is the cover, or lies over it, as a dialog beside its backdrop or a dialog's drop-down does.
+// Whether an element is the cover or lies over it, as a dialog beside its backdrop does.
 function risesAbove(cover, element, style, box, screen) {
   if (element === cover) return true;
   if (style.position === "static" && style.zIndex === "auto" && style.transform === "none") return false;
