@@ -12,6 +12,7 @@ from harness.config.schema import RunConfig
 from harness.environment import Task
 from harness.executors import Emit, Executor
 from harness.executors.deployments import Lane, deal, side_by_side
+from harness.reporting.wording import counted
 from harness.running.resume import standing
 from harness.running.store import RunFolder
 from harness.running.supervisor import Supervisor
@@ -47,8 +48,8 @@ class Sitting:
         self.pending = len(tasks) * len(config.arms) - len(done)
         self.trace = Trace(console, list(config.arms), len(tasks), done)
         self.trace.say(
-            f"{len(tasks)} tasks in {len(config.arms)} arms, {len(done)} episodes done so far, "
-            f"in {folder.path}"
+            f"{counted(len(tasks), 'task')} in {counted(len(config.arms), 'arm')}, "
+            f"{counted(len(done), 'episode')} done so far, in {folder.path}"
         )
         for name in lanes if len(lanes) > 1 else ():
             self.trace.say(f"On the deployment {name}: {', '.join(self._arms.get(name, ['no arm']))}")

@@ -167,12 +167,12 @@ class _Appender:
         file, finishes = self._files[type(record)], isinstance(record, EpisodeRecord)
         if finishes:
             # Even a power cut must not leave an episode without its steps and costs.
-            os.fsync(self._files[StepRecord])
-            os.fsync(self._files[SpanRecord])
+            os.fsync(self._files[StepRecord].fileno())
+            os.fsync(self._files[SpanRecord].fileno())
         while line:
             line = line[os.write(file.fileno(), line) :]
         if finishes:
-            os.fsync(file)
+            os.fsync(file.fileno())
 
 
 def map_text(data: Any, change: Callable[[str], str]) -> Any:

@@ -17,8 +17,8 @@ _MARK = "FORELOOK_COMMAND_MARK"
 class Command:
     """`async with Command(...) as command` leaves none of its processes behind."""
 
-    def __init__(self, *arguments, variables=None, program=("-m", "harness.run")):
-        self._line = [sys.executable, *program, *map(str, arguments)]
+    def __init__(self, *arguments, variables=None, program=("-m", "harness.run"), python=sys.executable):
+        self._line = [python, *program, *map(str, arguments)]
         self._mark = secrets.token_hex(8)
         self._variables = os.environ | {_MARK: self._mark} | (variables or {})
         self._seen = set()
@@ -32,6 +32,8 @@ class Command:
             stdout=asyncio.subprocess.PIPE,
             stderr=asyncio.subprocess.STDOUT,
             start_new_session=True,
+            # A shell's background job ignores Ctrl-C, and so would its children.
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         )
         self.output = ""
         self._reading = asyncio.create_task(self._read())

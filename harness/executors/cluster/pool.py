@@ -17,6 +17,7 @@ from harness.environment import Task
 from harness.executors import Emit, HaltedError
 from harness.executors.cluster.luggage import Luggage
 from harness.executors.cluster.worker import Chunk, Worker
+from harness.reporting.wording import counted
 from harness.running.log import EpisodeLog
 from harness.running.store import RunFolder
 from harness.scheduling import LostError
@@ -61,7 +62,7 @@ class Pool:
         if wanted > sum(cpus):
             raise SetupError(f"The Ray cluster has {sum(cpus)} CPUs, so ray.workers={wanted} is too many.")
         count = min(wanted, self._luggage.config.concurrency)
-        self._say(f"Starting {count} Ray worker{'s' * (count > 1)}.")
+        self._say(f"Starting {counted(count, 'Ray worker')}.")
         self._hiring = [asyncio.create_task(self._hire()) for _ in range(count)]
         # For all of them, or else the first would be given every episode in flight.
         await asyncio.wait(self._hiring, timeout=self._settings.patience, return_when=asyncio.FIRST_EXCEPTION)

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from agent.errors import SetupError
 from harness.environment import Task
-from harness.scheduling import ResetSettings, run_in_order
+from harness.scheduling import LostError, ResetSettings, run_in_order
 
 ARMS = ["a", "b", "c"]
 SITES = ["shop", "forum", "admin"]
@@ -350,3 +350,28 @@ async def test_a_failure_cancels_the_rest_and_comes_out_as_itself(tmp_path):
         await run_in_order(object(), [Task(n) for n in "0123"], ["a"], [], play, 3, tmp_path, print)
 
     assert sorted(cancelled) == ["0", "2"]
+
+
+async def test_a_lost_writer_and_those_after_it_wait_for_a_reset_and_a_lost_reader_does_not(tmp_path):
+    world = World(tmp_path)
+    kinds = [
+        ("read", "shop"),
+        ("write", "shop"),
+        ("write", "shop", "forum"),
+        ("write", "forum"),
+        ("write", "admin"),
+    ]
+    tasks = [Task(str(n), sites=tuple(sites), access=access) for n, (access, *sites) in enumerate(kinds)]
+    to_lose, play = {"0", "1"}, world.play
+
+    async def play_and_lose(arm, task):
+        await play(arm, task)
+        if task.id in to_lose:
+            to_lose.remove(task.id)
+            world.finished.remove((arm, task.id))
+            raise LostError
+
+    world.play = play_and_lose
+    await world.run(tasks, ["a"], command="reset")
+    assert [task for _, task in world.started] == ["0", "0", "1", "4", "1", "2", "3"]
+    assert world.resets == 2

@@ -1,0 +1,1 @@
+from tests.harness.running.conftest import open_shop  # noqa: F401
