@@ -124,6 +124,7 @@ class Benchmark:
 
     async def tokens(self, saved: Sequence[Path], tokenizer_name: str) -> None:
         tokenizer = Tokenizer.from_pretrained(tokenizer_name)
+        tokenizer.no_truncation()
         race = partial(self.race, rounds=1, players=(OURS, WAITS_OFF))
         async with work.gitea() as site:
             groups = {"Gitea": await race(work.gitea_pages(site))}
