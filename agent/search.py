@@ -39,7 +39,7 @@ class Agent:
     ranker: Ranker | None = None
     shuffle_predictions: bool = False
     gate: float = 1.0
-    """Ranking is skipped once this share of the samples agree."""
+    """Ranking is skipped once this share of the usable samples agree."""
 
     async def decide(self, situation: Situation) -> Decision:
         with phase("policy"):

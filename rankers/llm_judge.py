@@ -33,8 +33,11 @@ Judge these candidates in a few sentences, then give the best one's letter in <v
 {% endif %}
 {% endfor %}
 """)
-_LONE_LABEL = re.compile(
-    r"\W*(?:(?:verdict|answer|candidate|option)\W*){0,2}([A-Z])(?:\W*|[:.)]\s.*)", re.IGNORECASE
+_LEADING_LABEL = re.compile(r"\W*(?:(?i:candidate|option)\W*)?([A-Za-z])\b(?!\W*(?:or|and)\b| [a-z])")
+_STATED_LABEL = re.compile(
+    r"^\W*(?i:candidate |option )?([A-Z])\W*$"
+    r"|(?i:verdict|answer|best(?: \w+){0,2}?)(?: is|\W*:)\W*(?i:candidate |option )?([A-Z])\b(?! or| [a-z])",
+    re.MULTILINE,
 )
 
 
@@ -56,10 +59,10 @@ class LLMJudge:
         labels = ascii_uppercase[: len(shown)]
         if self._one_token:
             completion = await self._ask(situation, shown, labels, one_token=True)
-            if logprobs := completion.first_token_logprobs:
-                reply = completion.texts[0]
-                return Verdict(_from_logprobs(logprobs, labels) or _from_text(reply, labels), reply)
-            self._one_token = False
+            reply, logprobs = completion.texts[0], completion.first_token_logprobs
+            self._one_token = self._one_token and bool(logprobs)
+            if shares := logprobs and (_from_logprobs(logprobs, labels) or _from_text(reply, labels)):
+                return Verdict(shares, reply)
         reply = (await self._ask(situation, shown, labels, one_token=False)).texts[0]
         return Verdict(_from_text(reply, labels), reply)
 
@@ -93,8 +96,10 @@ def _from_logprobs(logprobs: Mapping[str, float], labels: str) -> list[float] | 
 
 
 def _from_text(reply: str, labels: str) -> list[float] | None:
-    last_line = without_thinking(reply).strip().rpartition("\n")[2]
-    found = _LONE_LABEL.fullmatch(tagged(reply, "verdict") or tagged(reply, "answer") or last_line)
-    if not found or found[1].upper() not in labels:
-        return None
-    return [float(label == found[1].upper()) for label in labels]
+    if verdict := tagged(reply, "verdict") or tagged(reply, "answer"):
+        found = _LEADING_LABEL.match(verdict)
+        winner = found[1].upper() if found else ""
+    else:
+        stated = _STATED_LABEL.findall(without_thinking(reply))
+        winner = "".join(stated[-1]) if stated else ""
+    return [float(label == winner) for label in labels] if winner in set(labels) else None

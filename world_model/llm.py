@@ -19,19 +19,12 @@ Predict, in <predicted_state></predicted_state>, the result of {{ action }}
 
 _BRIEF_SYSTEM = "Say in one sentence what the action changes on the web page."
 _BRIEF_QUESTION = template("{{ page }}\n\nAction: {{ action }}")
+_FORM = "[1] textbox 'Nickname' value='otter'\n[2] textbox 'City'\n[3] button 'Join'"
 _BRIEF_EXAMPLES = [
-    ("[1] link 'Maps'\n[2] link 'Weather'", "click('2') on link 'Weather'", "The Weather page opens."),
-    (
-        "[1] textbox 'City'\n[2] button 'Join'",
-        "fill('1', 'Lima') on textbox 'City'",
-        "City holds Lima.",
-    ),
+    (_FORM, "click('3') on button 'Join'", "Join is pressed and the form is sent."),
+    (_FORM, "fill('2', 'Lima') on textbox 'City'", "City is filled with Lima."),
     ("[1] checkbox 'rice' checked\n[2] checkbox 'figs'", "click('2') on checkbox 'figs'", "figs is checked."),
-    (
-        "[1] textbox 'City'\n[2] button 'Join'",
-        "click('2') on button 'Join'",
-        "The form is sent empty.",
-    ),
+    ("[1] link 'Maps'\n[2] link 'Weather'", "click('2') on link 'Weather'", "Weather is opened."),
 ]
 _BRIEF_REPLY = r"<predicted_state>[^<.\n]{1,80}\.?</predicted_state>"
 

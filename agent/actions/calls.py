@@ -70,8 +70,6 @@ def build_action(name: str, positional: list[Value], keywords: dict[str, Value])
     if len(positional) > len(names):
         raise ActionError(f"Too many arguments. Write {_signature(kind)}.")
     arguments: dict[str, Any] = dict(zip(names, positional, strict=False))
-    if kind is types.Fill:
-        arguments.pop("press_enter", None)  # BrowserGym's third argument is not this one.
     for keyword, value in keywords.items():
         if keyword != _IGNORED_KEYWORD:
             arguments[_field_for(keyword, names, kind)] = value
@@ -103,7 +101,7 @@ def _read_scalar(text: str, position: int) -> tuple[str, int]:
         # Joins the surrogate pairs that JSON-minded models write for emoji.
         return decoded.encode("utf-16", "surrogatepass").decode("utf-16", "replace"), string.end()
     if bare := _BARE.match(text, position):
-        return bare[0], bare.end()
+        return bare[0].strip("“”‘’"), bare.end()
     raise ActionError("The call has an unclosed quote or bracket.")
 
 
@@ -132,7 +130,7 @@ def _normalised(kind: type[Action], arguments: dict[str, Any]) -> dict[str, Any]
     if isinstance(bid, str):
         arguments["bid"] = bid.strip("[] ")
     if kind is types.Press:
-        arguments.setdefault("bid", None)
+        arguments["bid"] = None if bid in (None, "None") else arguments["bid"]
     for name in arguments.keys() & {"delta_x", "delta_y", "wait_ms"}:
         arguments[name] = str(arguments[name]).partition(".")[0]
     for name in ("options", "modifiers"):

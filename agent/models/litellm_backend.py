@@ -7,13 +7,13 @@ from typing import Any
 
 from agent.errors import SetupError
 from agent.models.messages import Completion
-from agent.models.served import ServedBackend, read_completion
+from agent.models.served import ServedBackend, key_in, read_completion
 from agent.models.settings import ModelSettings
 
 
 class LiteLLMBackend(ServedBackend):
     def __init__(self, settings: ModelSettings) -> None:
-        key = os.environ.get(settings.api_key_env or "", "").strip()
+        key = key_in(settings.api_key_env or "")
         if settings.api_key_env and not key:
             raise SetupError(f"{settings.name} needs a key: set {settings.api_key_env}.")
         super().__init__(settings, key, settings.api_key_env or "the provider's key variable")

@@ -3,6 +3,7 @@
 import asyncio
 import os
 import re
+from collections.abc import Collection
 from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import replace
 from hashlib import sha256
@@ -12,29 +13,24 @@ import openai
 
 from agent.errors import SetupError, TransientModelError
 from agent.models.messages import Completion, Request
-from agent.models.served import ServedBackend, read_completion
-from agent.models.settings import ModelSettings
+from agent.models.served import ServedBackend, key_in, read_completion
+from agent.models.settings import ModelSettings, clean_url
 
+_OPENAI = "https://api.openai.com/v1"
 _CHECK_SECONDS = 15
+_UNREADABLE = (openai.APIError, LookupError, TypeError, ValueError)
+_LLAMA_DEFAULT_SLOTS = 4
 _CACHES_AT_BREAKPOINTS = re.compile(r"gpt-(5\.([6-9]|\d\d)|[6-9])")
 
 
 class OpenAIBackend(ServedBackend):
     def __init__(self, settings: ModelSettings) -> None:
         vllm = settings.provider == "vllm"
-        prefix = "VLLM" if vllm else "OPENAI"
-        url = settings.base_url or os.environ.get(f"{prefix}_BASE_URL", "").strip()
-        key_variable = settings.api_key_env or f"{prefix}_API_KEY"
-        key = os.environ.get(key_variable, "").strip()
-        if not key and (settings.api_key_env or not (url or vllm)):
-            raise SetupError(
-                f"{settings.name} needs a key: set {key_variable}. For a server of your own, set "
-                f"{prefix}_BASE_URL. models=local needs neither."
-            )
+        url, key, key_variable = _address_and_key(settings)
         super().__init__(settings, key, key_variable)
         self._client = openai.AsyncOpenAI(
             api_key=key or "none",
-            base_url=url or ("http://localhost:8000/v1" if vllm else "https://api.openai.com/v1"),
+            base_url=url,
             max_retries=0,
             timeout=None,
         )
@@ -47,26 +43,31 @@ class OpenAIBackend(ServedBackend):
 
     async def check(self) -> str | None:
         try:
-            listing = await self._client.get("/models", cast_to=object, options={"timeout": _CHECK_SECONDS})
+            models = {model["id"]: model.get("owned_by") for model in (await self._get("models"))["data"]}
         except openai.APIConnectionError:
             address = self._client.base_url.copy_with(userinfo=b"")
             raise SetupError(
                 f"No server answers for {self.settings.name} at {address}. Start it, or correct the base URL."
             ) from None
-        except openai.APIError:
+        except _UNREADABLE:
             return None
-        models = listing.get("data") or [] if isinstance(listing, dict) else []
-        if len(models) == 1 and models[0].get("owned_by") == "llamacpp":
+        if list(models.values()) == ["llamacpp"]:
             await self._adapt_to_llama_server()
-            return str(models[0]["id"])
-        return self.settings.name if any(model.get("id") == self.settings.name for model in models) else None
+            return str(*models)
+        return self.settings.name if self.settings.name in models else None
 
     async def _adapt_to_llama_server(self) -> None:
         # Its default samplers would narrow the candidates.
         self._extra |= {"top_k": 0, "min_p": 0}
-        properties = await self._client.get(str(self._client.base_url.join("../props")), cast_to=object)
-        assert isinstance(properties, dict)
-        self._llama_slots = asyncio.Semaphore(properties["total_slots"])
+        try:
+            slots = (await self._get("../props"))["total_slots"]
+        except _UNREADABLE:  # A proxy may forward only /v1.
+            slots = _LLAMA_DEFAULT_SLOTS
+        self._llama_slots = asyncio.Semaphore(slots)
+
+    async def _get(self, path: str) -> Any:
+        url = str(self._client.base_url.join(path))
+        return await self._client.get(url, cast_to=object, options={"timeout": _CHECK_SECONDS})
 
     async def complete(self, request: Request) -> Completion:
         if self._llama_slots:
@@ -75,8 +76,8 @@ class OpenAIBackend(ServedBackend):
         async with self._llama_slots or nullcontext():
             return await super().complete(request)
 
-    def _parameters(self, request: Request) -> dict[str, Any]:
-        parameters = super()._parameters(request)
+    def _parameters(self, request: Request, refused: Collection[str]) -> dict[str, Any]:
+        parameters = super()._parameters(request, refused)
         shared = "".join(message.content[: message.shared] for message in request.messages)
         if shared and self._client.base_url.host == "api.openai.com":
             # Sends one step's requests to the machine that holds its page.
@@ -93,3 +94,26 @@ class OpenAIBackend(ServedBackend):
 
     async def close(self) -> None:
         await self._client.close()
+
+
+def _address_and_key(settings: ModelSettings) -> tuple[str, str, str]:
+    """Also gives what to tell the user to check if the key is refused."""
+    prefix, default = (
+        ("VLLM", "http://localhost:8000/v1") if settings.provider == "vllm" else ("OPENAI", _OPENAI)
+    )
+    try:
+        usual = clean_url(os.environ.get(f"{prefix}_BASE_URL", "").strip() or default)
+    except ValueError as error:
+        raise SetupError(f"{prefix}_BASE_URL is {error}.") from None
+    url = settings.base_url or usual
+    if prefix == "OPENAI" and url not in (usual, _OPENAI) and not settings.api_key_env:
+        # OPENAI_API_KEY was not meant for this server.
+        return url, "", "the role's api_key_env, which must name the variable with this server's key"
+    variable = settings.api_key_env or f"{prefix}_API_KEY"
+    key = key_in(variable)
+    if not key and (settings.api_key_env or url == _OPENAI):
+        raise SetupError(
+            f"{settings.name} needs a key: set {variable}. For a server of your own, set "
+            f"{prefix}_BASE_URL. models=local needs neither."
+        )
+    return url, key, variable

@@ -20,7 +20,7 @@ def priced(completion: Completion, settings: ModelSettings) -> Usage:
 
 
 def _openai_list_price(model: str, prompt: int, cached: int, generated: int) -> float | None:
-    """By the name of the model that answered, so that a local server behind `models=openai` has no price."""
+    """By the name in the server's reply, which for llama-server is not the one that was asked for."""
     import genai_prices
 
     tokens = genai_prices.Usage(input_tokens=prompt, cache_read_tokens=cached, output_tokens=generated)

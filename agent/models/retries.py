@@ -14,7 +14,7 @@ from agent.records.accounts import report
 T = TypeVar("T")
 
 _BACKOFF = wait_random_exponential(multiplier=0.5, max=30)
-_RATE_LIMIT_PATIENCE = 3600
+_PATIENCE_SECONDS = 3600
 
 
 class Retrier:
@@ -31,14 +31,12 @@ class Retrier:
         def exhausted(state: RetryCallState) -> bool:
             nonlocal faults
             error = _error(state)
-            if not isinstance(error, RateLimitError):
-                faults += 1
-            elif (state.seconds_since_start or 0) + error.retry_after > _RATE_LIMIT_PATIENCE:
-                raise SetupError(
-                    f"The {self._role} is rate-limited for over an hour. Resume later. ({error})"
-                )
-            else:
+            if (state.seconds_since_start or 0) + error.retry_after > _PATIENCE_SECONDS:
+                raise SetupError(f"The {self._role} must wait for over an hour. Resume later. ({error})")
+            if isinstance(error, RateLimitError):
                 self._not_before = max(self._not_before, monotonic() + error.retry_after)
+            else:
+                faults += 1
             return faults >= self._attempts
 
         async def when_allowed() -> T:

@@ -1,9 +1,10 @@
 """OpenAI's chat format, which both the `openai` SDK and litellm speak: requests, replies and failures."""
 
 import asyncio
+import os
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
 from time import time
@@ -17,8 +18,12 @@ from agent.models.settings import ModelSettings
 from agent.records import Usage
 
 _OVERFLOW = re.compile(
-    r"context.?(length|size|window)|maximum model length|prompt is too long|too many (input )?tokens",
+    r"context.?(length|size|window)|maximum model length|prompt is too long|too many (input )?tokens"
+    r"|input token count|`inputs` tokens",
     re.IGNORECASE,
+)
+_BAD_KEY = re.compile(
+    r"api.?key.{0,20}(not valid|invalid|expired)|(invalid|incorrect).{0,4}api.?key", re.IGNORECASE
 )
 _UNKNOWN_MODEL = re.compile(
     r"model_not_found|(invalid|unknown) model|not a valid model|model\b.{0,80}(not found|not exist)",
@@ -26,12 +31,13 @@ _UNKNOWN_MODEL = re.compile(
 )
 # Parameters that some servers refuse and that a request can do without.
 _DISPENSABLE = {
-    "n": r"""['"`]n['"`]|\bn(_cmpl)? (must|cannot|should|is|>)|(one completion|multiple) (choice|candid)""",
     "logprobs": r"logprobs",
     "seed": r"\bseed\b",
     "top_p": r"top_p",
     "temperature": r"temperature",
     "max_completion_tokens": r"(unrecognized|unsupported|unknown|extra).*max_completion_tokens",
+    # Servers word this one in too many ways, so it is tried whatever the complaint.
+    "n": "",
 }
 
 
@@ -49,12 +55,13 @@ class ServedBackend(ABC):
         """Make one request. Failures are the `openai` SDK's errors."""
 
     async def complete(self, request: Request) -> Completion:
+        suspects: list[str] = []
         while True:
-            parameters = self._parameters(request)
+            parameters = self._parameters(request, {*self._refused, *suspects})
             try:
                 # The SDK's timeout is per read, so a server that trickles could outlast it.
                 async with asyncio.timeout(self.settings.timeout):
-                    return await self._send(parameters)
+                    completion = await self._send(parameters)
             except TimeoutError:
                 raise TransientModelError(
                     f"{self.settings.name} gave no reply in {self.settings.timeout:g} s"
@@ -63,9 +70,13 @@ class ServedBackend(ABC):
                 refused = _refused_parameter(error, parameters)
                 if refused is None:
                     raise self._translated(error) from None
-                self._refused.add(refused)
+                suspects.append(refused)
+            else:
+                # Only a success shows that a parameter was to blame: an error may just quote the request.
+                self._refused.update(suspects[-1:])
+                return completion
 
-    def _parameters(self, request: Request) -> dict[str, Any]:
+    def _parameters(self, request: Request, refused: Collection[str]) -> dict[str, Any]:
         parameters: dict[str, Any] = {
             "model": self.settings.name,
             "messages": [
@@ -81,11 +92,11 @@ class ServedBackend(ABC):
                 parameters["n"] = request.n
         if request.seed is not None:
             parameters["seed"] = request.seed
-        if request.top_logprobs and "logprobs" not in self._refused:
+        if request.top_logprobs and "logprobs" not in refused:
             parameters |= {"logprobs": True, "top_logprobs": request.top_logprobs}
-        if "max_completion_tokens" in self._refused:
+        if "max_completion_tokens" in refused:
             parameters["max_tokens"] = request.max_tokens
-        return {name: value for name, value in parameters.items() if name not in self._refused}
+        return {name: value for name, value in parameters.items() if name not in refused}
 
     def _content(self, message: Message) -> str | list[dict[str, Any]]:
         if not (self._cache_marker and message.shared):
@@ -98,7 +109,11 @@ class ServedBackend(ABC):
         # Servers echo keys, whole or in part.
         detail = re.sub(r"sk-[\w*-]{6,}", "[key]", error.message.replace(self._key or "\0", "[key]"))[:500]
         name = self.settings.name
-        if status in (401, 403):
+        if (
+            status == 401
+            or (status == 403 and not re.search("moderat|flagged", detail))
+            or _BAD_KEY.search(detail)
+        ):
             return SetupError(f"The key for {name} was refused. Check {self._key_variable}. ({detail})")
         if status == 402 or "insufficient_quota" in detail:
             return SetupError(
@@ -121,7 +136,8 @@ class ServedBackend(ABC):
 
 
 def _refused_parameter(error: openai.APIError, parameters: Mapping[str, Any]) -> str | None:
-    if getattr(error, "status_code", None) not in (400, 422) or _OVERFLOW.search(error.message):
+    explained = any(cause.search(error.message) for cause in (_OVERFLOW, _BAD_KEY, _UNKNOWN_MODEL))
+    if getattr(error, "status_code", None) not in (400, 422) or explained:
         return None
     for name, complaint in _DISPENSABLE.items():
         if name in parameters and re.search(complaint, error.message, re.IGNORECASE):
@@ -145,10 +161,10 @@ def read_completion(body: Any, model: str) -> Completion:
     try:
         choices = body["choices"]
         tokens = (choices[0].get("logprobs") or {}).get("content")
-        likeliest = tokens[0]["top_logprobs"] if tokens else None
+        likeliest = tokens[0].get("top_logprobs") if tokens else None
         counts = body.get("usage") or {}
         return Completion(
-            texts=[choice["message"].get("content") or "" for choice in choices],
+            texts=[_text(choice["message"].get("content") or "") for choice in choices],
             model=body.get("model") or model,
             usage=Usage(
                 prompt_tokens=counts.get("prompt_tokens"),
@@ -159,4 +175,17 @@ def read_completion(body: Any, model: str) -> Completion:
             first_token_logprobs={top["token"]: top["logprob"] for top in likeliest} if likeliest else None,
         )
     except (LookupError, TypeError, AttributeError, ValueError):
-        raise TransientModelError(f"{model} sent a reply that is not a chat completion") from None
+        raise TransientModelError(f"{model} sent no chat completion, but: {str(body)[:200]}") from None
+
+
+def _text(content: str | list[dict[str, Any]]) -> str:
+    return content if isinstance(content, str) else "".join(part.get("text", "") for part in content)
+
+
+def key_in(variable: str) -> str:
+    key = os.environ.get(variable, "").strip()
+    if not (key.isascii() and key.isprintable()):
+        raise SetupError(
+            f"{variable} holds a character that no key has, perhaps an invisible one. Set it again."
+        )
+    return key

@@ -1,10 +1,32 @@
 """How one role's model is named, reached and prompted."""
 
-from typing import Any, Literal
+import re
+from typing import Any, Literal, Self
 
-from pydantic import NonNegativeFloat, PositiveFloat, PositiveInt, field_validator
+from pydantic import (
+    HttpUrl,
+    NonNegativeFloat,
+    PositiveFloat,
+    PositiveInt,
+    ValidationError,
+    field_serializer,
+    field_validator,
+    model_validator,
+)
 
 from agent.settings import Settings
+
+_CREDENTIAL = re.compile(r"key|secret|password|credential|auth|headers|token$", re.IGNORECASE)
+
+
+def clean_url(typed: str) -> str:
+    url = typed.strip().rstrip("/")
+    url = url if "://" in url else f"http://{url}"
+    try:
+        HttpUrl(url)
+    except ValidationError:
+        raise ValueError("not an address such as http://localhost:8000/v1") from None
+    return url
 
 
 class Price(Settings):
@@ -45,8 +67,25 @@ class ModelSettings(Settings):
 
     @field_validator("base_url")
     @classmethod
-    def _has_scheme(cls, url: str | None) -> str | None:
-        return url and (url if "://" in url else f"http://{url}").strip().rstrip("/")
+    def _is_an_address(cls, url: str | None) -> str | None:
+        return url and clean_url(url)
+
+    @field_validator("api_key_env")
+    @classmethod
+    def _is_no_key(cls, name: str | None) -> str | None:
+        if name and not re.fullmatch(r"[A-Z_][A-Z0-9_]*", name):
+            raise ValueError("give the name of an environment variable, in capitals, and not the key itself")
+        return name
+
+    @model_validator(mode="after")
+    def _adapter_is_loaded(self) -> Self:
+        if self.adapter and self.provider != "local":
+            raise ValueError("only provider=local loads an adapter; give a served one's name as `name`")
+        return self
+
+    @field_serializer("extra_body", when_used="json")
+    def _without_credentials(self, extra: dict[str, Any]) -> dict[str, Any]:
+        return {name: "***" if _CREDENTIAL.search(name) else value for name, value in extra.items()}
 
     @property
     def brief(self) -> bool:

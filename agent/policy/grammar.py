@@ -1,7 +1,8 @@
 """Every reply that is valid on a page, as one regular expression for backends that can enforce it."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
+from itertools import takewhile
 
 from agent.actions import (
     Action,
@@ -40,7 +41,7 @@ def _menu(situation: Situation, budget: int) -> Iterator[tuple[str, Action]]:
     spent = _spent(situation.history)
     for bid, node in page.elements.items():
         if bid in shown and "disabled" not in node.states:
-            yield from (use for use in _uses(bid, node) if use[1] not in spent)
+            yield from (use for use in _uses(bid, node) if _gesture(use[1]) not in spent)
     if str(Scroll(0, 0)) in text:
         yield "Read on.", Scroll(0, 0)
     if any(turn.change.url for turn in situation.history):
@@ -66,15 +67,16 @@ def _uses(bid: str, node: Node) -> Iterator[tuple[str, Action]]:
             yield f"Press Enter in {target}.", Press(bid, "Enter")
 
 
-def _spent(history: Sequence[Turn]) -> set[Action]:
+def _spent(history: Sequence[Turn]) -> set[Hashable]:
     """What was done since the page last responded. A tiny model would otherwise do it again and again."""
-    spent: set[Action] = set()
-    for turn in reversed(history):
-        action = turn.action
-        if turn.change and not isinstance(action, Fill | SelectOption):
-            break
-        spent.add(Fill(action.bid, _SLOT) if isinstance(action, Fill) else action)
-    return spent
+    quiet = takewhile(
+        lambda turn: not turn.change or isinstance(turn.action, Fill | SelectOption), reversed(history)
+    )
+    return {_gesture(turn.action) for turn in quiet}
+
+
+def _gesture(action: Action) -> Hashable:
+    return action.name, action.element
 
 
 def _plain(name: str) -> str:

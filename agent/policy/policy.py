@@ -98,7 +98,7 @@ class Policy:
             max_tokens=128 if brief else 1024,
             temperature=self.settings.temperature,
             top_p=self.settings.top_p,
-            n=self.settings.samples,
+            n=self.settings.samples if self.settings.temperature else 1,
             seed=situation.seed,
             pattern=reply_pattern(situation, budget, brief),
         )

@@ -1,6 +1,7 @@
 """Turns a run's settings into its environment, models and agents. Nothing is started or called here."""
 
 from collections.abc import Callable
+from inspect import iscoroutinefunction
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -95,4 +96,7 @@ def _conforming(instance: Any, protocol: type, key: str) -> Any:
     if not isinstance(instance, protocol):
         methods = " and ".join(name for name in vars(protocol) if not name.startswith("_"))
         raise SetupError(f"{key}: {type(instance).__name__} is no {protocol.__name__}; it needs {methods}.")
+    for name, wanted in vars(protocol).items():
+        if iscoroutinefunction(wanted) and not iscoroutinefunction(getattr(instance, name)):
+            raise SetupError(f"{key}: {type(instance).__name__}.{name} must be an `async def`.")
     return instance

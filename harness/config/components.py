@@ -1,10 +1,12 @@
 """Builds a class named in config. Its constructor's annotated parameters are its settings."""
 
 import inspect
+import sys
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import MISSING, dataclass, fields, is_dataclass
 from pkgutil import resolve_name
-from typing import Any
+from types import SimpleNamespace
+from typing import Any, get_type_hints
 
 from pydantic import ConfigDict, Field, create_model
 
@@ -32,7 +34,7 @@ def build(spec: Component, where: Sequence[str], supplies: Mapping[str, Callable
     factory = _imported(target, ".".join([*where, "_target_"]))
     parameters = {
         name: parameter
-        for name, parameter in inspect.signature(factory, eval_str=True).parameters.items()
+        for name, parameter in inspect.signature(factory).parameters.items()
         if parameter.kind not in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD)
     }
     nested = {
@@ -42,7 +44,7 @@ def build(spec: Component, where: Sequence[str], supplies: Mapping[str, Callable
     }
     supplied = [name for name in parameters if name in supplies and name not in nested]
     own: dict[str, Any] = {
-        name: (_annotation(parameter), _default(factory, parameter))
+        name: (_annotation(factory, parameter), _default(factory, parameter))
         for name, parameter in parameters.items()
         if name not in nested and name not in supplied
     }
@@ -63,7 +65,7 @@ def _imported(target: object, key: str) -> Any:
         raise SetupError(f"{key} is needed: the import path of a class, such as my_module.MyClass.")
     try:
         found = resolve_name(target)
-    except (ImportError, AttributeError, ValueError) as error:
+    except (ImportError, AttributeError, ValueError, SyntaxError) as error:
         raise SetupError(
             f"{key}: {target} cannot be imported ({error}). Its module must be installed, or be in the "
             "current folder or a --config-dir."
@@ -73,8 +75,15 @@ def _imported(target: object, key: str) -> Any:
     return found
 
 
-def _annotation(parameter: inspect.Parameter) -> Any:
-    return Any if parameter.annotation is parameter.empty else parameter.annotation
+def _annotation(factory: Any, parameter: inspect.Parameter) -> Any:
+    """`Any` where there is none, or where it names something that only a type checker imports."""
+    if parameter.annotation is parameter.empty:
+        return Any
+    holder = SimpleNamespace(__annotations__={"it": parameter.annotation})
+    try:
+        return get_type_hints(holder, vars(sys.modules[factory.__module__]), include_extras=True)["it"]
+    except NameError:
+        return Any
 
 
 def _default(factory: Any, parameter: inspect.Parameter) -> Any:

@@ -47,6 +47,9 @@ def compose_config(overrides: Sequence[str], user_folders: Sequence[Path] = ()) 
         resolved: Any = OmegaConf.to_container(config, resolve=True, throw_on_missing=True)
     except (HydraException, OmegaConfBaseException, yaml.YAMLError, OSError, ValueError) as error:
         raise SetupError(f"A config file cannot be read: {error}") from None
+    for arm in picks.get("arms", "").strip("[]").split(","):
+        if arm and arm not in (resolved.get("arms") or ()):
+            raise SetupError(f"arms/{arm}.yaml must have its own name, `{arm}:`, as its top key.")
     return _with_values({**resolved, "env_name": picks["env"]}, settings)
 
 
@@ -75,6 +78,10 @@ def _pick(group: str, value: str, user_folders: Sequence[Path]) -> str:
                 f"There is no {group}={name}.{nearest(name, known.values())} "
                 f"The choices are {', '.join(known.values())}; --config-dir adds your own."
             )
+    if clashes := {*choices(group)} & {
+        file.stem for each in user_folders for file in each.glob(f"{group}/*.yaml")
+    }:
+        raise SetupError(f"Forelook has its own {group}/{min(clashes)}.yaml. Give yours another name.")
     picked = list(dict.fromkeys(known[name.casefold()] for name in names))
     if group != "arms" and len(picked) > 1:
         raise SetupError(f"A run has one {group}, but {group}={value} names {len(picked)}.")
@@ -88,6 +95,12 @@ def _with_values(config: dict[str, Any], settings: dict[str, str]) -> dict[str, 
             raise SetupError(
                 f"{key}: this run has no arm {arm}.{nearest(arm, config['arms'])} Add it to arms=[...]."
             )
+        if last == "api_key":
+            raise SetupError(
+                f"Keys stay out of config. Export it, and name its variable with {key}_env=NAME."
+            )
+        if not text and last in ("out", "cache"):
+            raise SetupError(f"{key}= needs a folder.")
         block = config
         for parent in parents:
             if not isinstance(block.get(parent), dict):

@@ -34,12 +34,14 @@ class ArmSettings(Settings):
     """Without one, the most frequent sample is taken."""
     shuffle_predictions: bool = False
     gate: float = Field(default=1.0, gt=0, le=1)
-    """Skip the world model and the ranker when this share of the samples agree."""
+    """Skip the world model and the ranker when this share of the usable samples agree."""
 
     @model_validator(mode="after")
     def _predictions_have_a_reader(self) -> Self:
         if self.world_model and not self.ranker:
             raise ValueError("an arm with a world model needs a ranker to read its predictions")
+        if self.shuffle_predictions and not self.world_model:
+            raise ValueError("shuffle_predictions needs a world model")
         return self
 
 

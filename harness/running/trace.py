@@ -17,6 +17,7 @@ from harness.reporting.wording import count, counted, dollars, one_line, outcome
 from harness.terminal import plain
 
 _PAGE_LINES = 8
+_LONG_WAIT_SECONDS = 10
 
 
 @dataclass
@@ -52,6 +53,10 @@ class Trace:
             case SpanRecord(usage=Usage() as usage):
                 progress = self._progress[record.arm]
                 progress.usage = Usage.total([progress.usage, usage])
+            case SpanRecord(kind="wait") if record.seconds >= _LONG_WAIT_SECONDS:
+                self.say(
+                    f"{record.arm} {record.task}: waiting {record.seconds:.0f} s to retry the {record.role}."
+                )
             case StepRecord() if self._console.is_terminal:
                 self._console.print(_step_panel(record))
             case StepRecord():
@@ -59,6 +64,10 @@ class Trace:
             case EpisodeRecord():
                 self._count(record)
                 self._console.print(self._episode_line(record), soft_wrap=True)
+                if not self._console.is_terminal:
+                    self._console.print(
+                        plain(f"  {record.arm} so far: {', '.join(self._figures(record.arm))}")
+                    )
 
     def _count(self, episode: EpisodeRecord) -> None:
         self._progress[episode.arm].finished += 1
@@ -76,16 +85,23 @@ class Trace:
             f"bold {style}",
         )
 
+    def _figures(self, arm: str) -> list[str]:
+        """Tokens and cost are those since the run was last started or resumed."""
+        progress = self._progress[arm]
+        return [
+            f"{progress.finished}/{self._tasks} done",
+            f"{progress.successes} solved",
+            f"tokens {count(total_tokens(progress.usage))}",
+            f"cost {dollars(progress.usage.cost)}",
+        ]
+
     def _status(self) -> RenderableType:
         grid = Table.grid(padding=(0, 2))
         for arm, progress in self._progress.items():
             grid.add_row(
                 plain(arm, "bold"),
                 ProgressBar(self._tasks, progress.finished, width=20),
-                f"{progress.finished}/{self._tasks}",
-                f"solved {progress.successes}",
-                f"tokens {count(total_tokens(progress.usage))}",
-                f"cost {dollars(progress.usage.cost)}",
+                *self._figures(arm),
             )
         return Panel(grid, border_style="blue", expand=False)
 

@@ -118,6 +118,44 @@ async def test_does_without_a_parameter_that_is_refused(scripted, parameter):
     assert {"max_tokens", "max_completion_tokens"} & server.requests[-1].keys()
 
 
+async def test_an_error_that_quotes_the_request_costs_no_parameter(scripted):
+    model, server = await scripted(lambda body: failure(400, f"bad: {body}"))
+    with pytest.raises(ModelError):
+        await model.complete(SAMPLES)
+    server.script = lambda body: "fine"
+    await model.complete(SAMPLES)
+    assert {"n", "seed", "temperature", "top_p"} <= server.requests[-1].keys()
+
+
+async def test_the_openai_key_goes_only_to_the_server_that_it_is_for(serve, monkeypatch):
+    sent = []
+
+    async def models(request):
+        sent.append(request.headers["Authorization"])
+        return web.json_response({"data": [{"id": "any"}]})
+
+    address = (await serve([web.get("/v1/models", models)])).removeprefix("http://")
+    monkeypatch.setenv("OPENAI_API_KEY", "a-secret-key")
+    for variable, base_url in [(f"{address}/v1/", None), (f"{address}/other", f"{address}/v1")]:
+        monkeypatch.setenv("OPENAI_BASE_URL", variable)
+        model = connect(ModelSettings(provider="openai", name="any", base_url=base_url), "policy")
+        await model.check()
+        await model.close()
+    assert sent == ["Bearer a-secret-key", "Bearer none"]
+
+
+@pytest.mark.parametrize("listing", ['{"data": ["m"]}', '{"da', "[]"])
+async def test_an_unreadable_list_of_models_leaves_it_to_a_probe(serve, listing):
+    async def models(request):
+        return web.Response(text=listing, content_type="application/json")
+
+    server = ModelServer(lambda body: "fine")
+    url = await serve([web.get("/v1/models", models), server.routes[1]])
+    model = connect(ModelSettings(provider="openai", name="any", base_url=f"{url}/v1"), "policy")
+    assert (await model.check(), len(server.requests)) == ("any", 1)
+    await model.close()
+
+
 async def test_llama_server_is_named_by_its_model_and_asked_for_one_choice_at_a_time(serve):
     async def models(request):
         return web.json_response({"data": [{"id": "small.gguf", "owned_by": "llamacpp"}]})
@@ -141,7 +179,7 @@ async def test_rate_limits_use_up_no_attempts(scripted):
 
 async def test_a_rate_limit_that_will_not_pass_stops_the_run(scripted):
     model, _ = await scripted(lambda body: failure(429, "tomorrow", {"Retry-After": "86400"}))
-    with pytest.raises(SetupError, match="rate-limited"):
+    with pytest.raises(SetupError, match="over an hour"):
         await model.complete(HELLO)
 
 

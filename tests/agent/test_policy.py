@@ -51,11 +51,22 @@ def test_rewordings_pool_their_votes(wordings):
         ("It is in stock", "It is not in stock"), ("Yes", "No"), ("A", "I"), ("Plan A", "Plan"),
         ("mug", "cup"), ("mug", "mug and cup"), ("the mug beats the cup", "the cup beats the mug"),
         ("Ann, Bo", "Ann, Bo, Cy"), ("C++", "C#"), ("3/4/2020", "4/3/2020"), ("1.10.2", "1.1.2"),
-        ("The mug costs 5", "The cup costs 5"),
+        ("The mug costs 5", "The cup costs 5"), ("$5", "-$5"), ("5", "\u22125"), ("3.10", "3.1"), ("B", "B-"),
+        ("Jimmy Page", "Jimmy"), ("Can Li", "Li"), ("10 am", "10 pm"), ("★★★ Good", "★★★★★ Good"),
+        ("5 hours", "5 minutes"), ("Ann and Bo", "Ann or Bo"),
+        ("It has been closed", "It has not been closed"), ("the lid is open", "the lid is closed"),
     ],
 )  # fmt: skip
 def test_answers_that_differ_in_substance_stay_apart(first, second):
-    assert len(votes([Answer(first), Answer(second)], goal="Which is cheaper, the mug or the cup?")) == 2
+    sampled = [Answer(first)] * 3 + [Answer(second)] * 2 + [Click("2")]
+    kept = votes(sampled, keep=2, goal="Which is cheaper, the mug or the cup?")
+    assert kept == [(Answer(first), 3), (Answer(second), 2)]
+
+
+def test_claims_of_success_take_one_place():
+    claims = ["Done", "Task completed successfully", "I submitted your message", "Finished, all set"]
+    kept = votes([*map(Answer, claims * 2), Click("2"), Click("3")], keep=3, goal="Send a message.")
+    assert [action for action, _ in kept] == [Answer("Done"), Click("2"), Click("3")]
 
 
 def test_loose_rewordings_leave_room_for_other_actions():

@@ -84,6 +84,10 @@ def test_an_arms_own_policy_settings_outrank_the_runs():
         ("+env=miniwob arms.bo5.ranker._target_=argparse.Namespace", "no Ranker; it needs rank"),
         ("+env=miniwob models.policy.provider=cross_encoder", "needs a language model"),
         ("+env=miniwob concurrency=0", "concurrency: .*greater than 0"),
+        ("+env=miniwob models.policy.api_key=sk-1", "Keys stay out of config"),
+        ("+env=miniwob models.policy.api_key_env=sk-1", "not the key itself"),
+        ("+env=miniwob models.policy.base_url=localhost:80a", "not an address"),
+        ("+env=miniwob models=openai models.policy.adapter=lora", "only provider=local"),
         ("+env=miniwob seed", "key=value"),
         ("+env=tasks", "env.file"),
     ],
@@ -105,6 +109,42 @@ def test_a_users_file_as_windows_saves_it(tmp_path):
         b"\xef\xbb\xbf\r\nmine:\r\n  ranker:\r\n    _target_: rankers.RoundRobin\r\n"
     )
     assert list(assemble("+env=miniwob", "arms=[react,mine]", folders=[tmp_path]).agents) == ["react", "mine"]
+
+
+PLUGINS = """
+from __future__ import annotations
+from typing import TYPE_CHECKING
+if TYPE_CHECKING:
+    from somewhere import Unimported
+
+class Lazy:
+    def __init__(self, judge: Unimported, weight: float = 1, other: Unimported = None):
+        self.weight = weight
+    async def rank(self, situation, candidates): ...
+
+class Blocking:
+    def rank(self, situation, candidates): ...
+"""
+
+
+def test_a_users_class_and_arm_file_are_checked(tmp_path, monkeypatch):
+    (tmp_path / "my_plugins.py").write_text(PLUGINS)
+    monkeypatch.syspath_prepend(tmp_path)
+    ranker = "arms.bo5.ranker"
+    lazy = assemble("+env=miniwob", f"{ranker}._target_=my_plugins.Lazy", f"{ranker}.weight='2'")
+    assert lazy.agents["bo5"].ranker.weight == 2
+    with pytest.raises(SetupError, match="must be an `async def`"):
+        assemble("+env=miniwob", f"{ranker}._target_=my_plugins.Blocking")
+    (tmp_path / "arms").mkdir()
+    for name, says in [("mine", "`mine:`, as its top key"), ("bo5", "another name")]:
+        (tmp_path / f"arms/{name}.yaml").write_text("bo5: {}")
+        with pytest.raises(SetupError, match=says):
+            assemble("+env=miniwob", f"arms=[{name}]", folders=[tmp_path])
+
+
+def test_credentials_in_extra_fields_are_not_saved():
+    saved = assemble("+env=miniwob", "models.policy.extra_body={top_k: 5, aws_secret_access_key: hush}").saved
+    assert saved["models"]["policy"]["extra_body"] == {"top_k": 5, "aws_secret_access_key": "***"}
 
 
 def command(*arguments, **options):

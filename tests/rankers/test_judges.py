@@ -24,6 +24,11 @@ ONE_TOKEN = JudgeSettings(verdict="logprobs")
         ("<verdict>C</verdict>", None),
         ("<verdict>A or B</verdict>", None),
         ("A hard choice", None),
+        ("A: it is bad\nB: it does nothing", None),
+        ("<verdict>B (click)</verdict>", [0, 1]),
+        ("<verdict>B - click it</verdict>", [0, 1]),
+        ("A fails. The best is B.", [0, 1]),
+        ("B\n\nIt opens the cart.", [0, 1]),
         ("", None),
     ],
 )
