@@ -59,7 +59,10 @@ class Run:
         """By attempt, for those that have any."""
         affected = [episode for episode in self.episodes if episode.safety_events]
         return {
-            episode.attempt: [event for record in (*parsed_steps(lines), episode) for event in record.safety]
+            episode.attempt: [
+                *(event for step in parsed_steps(lines) for event in step.safety),
+                *episode.safety,
+            ]
             for episode, lines in (self.step_lines(affected) if affected else ())
         }
 
