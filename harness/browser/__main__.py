@@ -15,7 +15,11 @@ from harness.browser.settings import BrowserSettings
 
 _PLAYWRIGHT = (sys.executable, "-m", "playwright")
 _PACKAGE_MANAGERS = {
-    "apt-get": (("update",), ("install", "--yes", "--no-install-recommends", "chromium")),
+    "apt-get": (
+        ("update",),
+        ("install", "--yes", "--no-install-recommends", "chromium"),
+        ("install", "--yes", "--no-install-recommends", "chromium-headless-shell"),
+    ),
     "dnf": (("install", "--assumeyes", "chromium"),),
     "pacman": (("--sync", "--noconfirm", "chromium"),),
 }

@@ -49,9 +49,11 @@ _ARGS = (
 )
 
 
-def find_chromium(playwright: Playwright) -> str | None:
+def find_chromium(playwright: Playwright, headless: bool = True) -> str | None:
     """The system's own browser, or else the one that Playwright downloaded."""
-    candidates = (*_COMMANDS, *map(str, _usual_places()), playwright.chromium.executable_path)
+    # The same engine without a browser window for each context, which is a good part of an episode's cost.
+    shell = ("chromium-headless-shell", "chrome-headless-shell") if headless else ()
+    candidates = (*shell, *_COMMANDS, *map(str, _usual_places()), playwright.chromium.executable_path)
     return next(filter(None, map(shutil.which, candidates)), None)
 
 
@@ -64,7 +66,7 @@ def _usual_places() -> Iterator[Path]:
 
 async def launch(playwright: Playwright, settings: BrowserSettings) -> Browser:
     if settings.executable is None:
-        executable = find_chromium(playwright)
+        executable = find_chromium(playwright, settings.headless)
         missing = "No Chromium was found. Run `python -m harness.browser` to install one."
     else:
         executable = shutil.which(Path(settings.executable).expanduser())
