@@ -79,7 +79,9 @@ async def try_all(gitea: Gitea, out: Path, concurrency: int) -> list[Trial]:
     out.parent.mkdir(parents=True, exist_ok=True)
     out.touch()
     trials = {trial.task: trial for trial in map(Trial.model_validate_json, out.read_text().splitlines())}
-    async with Browser(BrowserSettings(screenshots=False)) as browser, gitea.open(browser, seed=0) as tasks:
+    # Patient, so that a busy machine does not fail a sound task.
+    settings = BrowserSettings(screenshots=False, settle_seconds=60, action_seconds=60)
+    async with Browser(settings) as browser, gitea.open(browser, seed=0) as tasks:
         pending = (task for task in tasks if not (task.id in trials and trials[task.id].sound))
 
         async def work() -> None:

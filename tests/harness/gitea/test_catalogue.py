@@ -61,7 +61,7 @@ def test_the_manual_lists_every_template():
 
 
 def test_the_default_is_a_few_test_tasks_and_a_named_split_is_whole():
-    assert [task.labels["split"] for task in select()] == ["test"] * 6
+    assert [task.labels["split"] for task in select()] == ["test"] * 3
     assert len(select(split="test")) == 176
     assert select(seed=1) != select(seed=2)
 

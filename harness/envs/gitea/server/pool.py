@@ -34,6 +34,7 @@ class Pool:
         self._servers: set[Server] = set()
         self._coming: list[asyncio.Task[_Ready]] = []
         self.boots = 0
+        """How many servers it has had to start."""
 
     async def __aenter__(self) -> Self:
         async with AsyncExitStack() as stack:

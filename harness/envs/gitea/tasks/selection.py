@@ -14,12 +14,12 @@ from harness.envs.gitea.seed.world import number
 from harness.envs.gitea.tasks.catalogue import catalogue
 from harness.scoring.fields import Names
 
-SAMPLE = 6
+SAMPLE = 3
 
 
 @dataclass(kw_only=True)
 class Selection:
-    """With none of these set, a sample of six test tasks."""
+    """With none of these set, a sample of three test tasks."""
 
     split: Literal["train", "validation", "test", "all"] | None = None
     """Left out, it is `test`, unless `ids` are given."""

@@ -4,12 +4,7 @@ from collections.abc import Iterator
 
 from harness.envs.gitea.seed.world import Repository, number, pick
 from harness.envs.gitea.tasks.draft import Draft, impossible, per_repository
-from harness.envs.gitea.tasks.routes import (
-    CLOSED,
-    ISSUES,
-    RELEASES,
-    to_issue,
-)
+from harness.envs.gitea.tasks.routes import CLOSED, ISSUES, RELEASES, to_issue
 from harness.envs.gitea.tasks.steps import MENU, click
 
 MISSING_TITLES = ("Login page is blank", "Add a mascot", "Emails arrive twice", "Rewrite the installer")

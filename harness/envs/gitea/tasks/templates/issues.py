@@ -3,18 +3,9 @@
 from collections.abc import Iterator
 
 from harness.envs.gitea.seed.world import Issue, Pull, Repository, pick
-from harness.envs.gitea.tasks.checks import (
-    Check,
-    api,
-    collection,
-    issues_but_for,
-)
+from harness.envs.gitea.tasks.checks import Check, api, collection, issues_but_for
 from harness.envs.gitea.tasks.draft import Draft, change, per_repository
-from harness.envs.gitea.tasks.routes import (
-    ISSUES,
-    to_issue,
-    to_pull,
-)
+from harness.envs.gitea.tasks.routes import ISSUES, to_issue, to_pull
 from harness.envs.gitea.tasks.steps import MENU, Step, button, choose, click, fill, link
 
 REPLIES = (

@@ -3,11 +3,7 @@
 from collections.abc import Iterator
 
 from harness.envs.gitea.seed.world import Repository, World
-from harness.envs.gitea.tasks.checks import (
-    at,
-    lists,
-    shows,
-)
+from harness.envs.gitea.tasks.checks import at, lists, shows
 from harness.envs.gitea.tasks.draft import Draft, navigation, per_repository
 from harness.envs.gitea.tasks.routes import (
     CLOSED,

@@ -4,20 +4,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from harness.envs.gitea.seed.world import ME, Repository, World, pick, shuffled
-from harness.envs.gitea.tasks.checks import (
-    SITE,
-    api,
-    collection,
-    links,
-)
+from harness.envs.gitea.tasks.checks import SITE, api, collection, links
 from harness.envs.gitea.tasks.draft import Draft, change, per_repository
-from harness.envs.gitea.tasks.routes import (
-    ISSUES,
-    MILESTONES,
-    RELEASES,
-    SETTINGS,
-    USERS,
-)
+from harness.envs.gitea.tasks.routes import ISSUES, MILESTONES, RELEASES, SETTINGS, USERS
 from harness.envs.gitea.tasks.steps import ITEM, MENU, button, choose, click, fill, link
 
 NAMES = (
