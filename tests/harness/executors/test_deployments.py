@@ -1,13 +1,15 @@
 import asyncio
+import json
 import re
 
 import pytest
 
 from agent.errors import SetupError
-from harness.executors.deployments import deal
+from harness.config.assembly import Assembly
+from harness.executors.deployments import deal, open_lanes
 from harness.running.store import RunFolder
 from tests.support.model_server import prompt_of
-from tests.support.runs import run_to_text
+from tests.support.runs import configure, run_to_text
 
 
 def answers(shop):
@@ -71,3 +73,17 @@ async def test_deployments_that_would_disturb_each_other_are_refused(open_shop):
 def test_an_arm_keeps_its_deployment_when_others_come_and_go():
     assert deal(["a", "b"], ["x", "y", "z"], ["x", "y", "z"]) == {"a": ["x", "z"], "b": ["y"]}
     assert deal(["a", "b"], ["w", "y"], ["x", "y", "z", "w"]) == {"b": ["w", "y"]}
+
+
+async def test_webarena_deployments_may_share_only_the_sites_that_never_change(tmp_path):
+    task = {"task_id": 1, "intent": "Look", "sites": ["gitlab", "map"], "start_url": "__GITLAB__"}
+    check = {"eval_types": ["string_match"], "reference_answers": {"exact_match": "a"}}
+    (tmp_path / "tasks.json").write_text(json.dumps([task | {"eval": check}]))
+    line = ["+env=webarena_lite", f"env.file={tmp_path}/tasks.json", "env.urls.map=http://127.0.0.1:1"]
+    line += [f"deployments.{name}.urls.gitlab=http://127.0.0.1:{port}" for name, port in (("a", 2), ("b", 3))]
+    async with open_lanes(Assembly(configure(*line), tmp_path), None, tmp_path) as lanes:
+        assert [lane.assembly.env.addresses["gitlab"][-1] for lane in lanes.values()] == ["2", "3"]
+    shared = Assembly(configure(*line, "env.urls.reddit=http://127.0.0.1:4"), tmp_path)
+    with pytest.raises(SetupError, match=r"share http://127\.0\.0\.1:4\."):
+        async with open_lanes(shared, None, tmp_path):
+            pass

@@ -1,7 +1,6 @@
 """The real command on real Ray clusters, all on loopback."""
 
 import asyncio
-import re
 import secrets
 import shutil
 import tempfile
@@ -15,6 +14,7 @@ from agent.records.stored import EpisodeRecord
 from harness.running.store import RunFolder
 from tests.support.commands import ROOT, Command, family, survivors
 from tests.support.model_server import prompt_of
+from tests.support.ray_cluster import TwoNodes
 from tests.support.runs import run_to_text
 from tests.support.shop import PRICE_LIST, results, task_of
 
@@ -45,15 +45,12 @@ async def test_two_nodes_give_the_local_results_though_a_writers_worker_is_kille
     local_resets, killed = shop.site.resets, set()
 
     own = shutil.copytree(EXAMPLE, shop.folder / "own")
-    key, login = (
-        f"key-{secrets.token_hex(8)}",
-        {"RAY_AUTH_MODE": "token", "RAY_AUTH_TOKEN": secrets.token_hex()},
-    )
-    line += ["executor=ray", "models.policy.api_key_env=SHOP_TOKEN", "--config-dir", own]
+    key = f"key-{secrets.token_hex(8)}"
+    line += ["models.policy.api_key_env=SHOP_TOKEN", "--config-dir", own]
 
     async def kill_the_worker_that_has_just_written(body):
         if task_of(body) == "2" and "costs 1" in prompt_of(body) and not killed:
-            workers = [each for each in nodes.processes() if each.name().startswith("ray::Worker")]
+            workers = nodes.workers()
             assert len({worker.ppid() for worker in workers}) == 2
             assert not listening_beyond_loopback(nodes.processes() | command.processes())
             # The new workers can get these only from the command.
@@ -66,11 +63,10 @@ async def test_two_nodes_give_the_local_results_though_a_writers_worker_is_kille
             await asyncio.Event().wait()
 
     shop.interfere = kill_the_worker_that_has_just_written
-    async with Command(ray_folder, program=("-m", "tests.support.ray_cluster"), variables=login) as nodes:
-        await nodes.reaches(lambda: re.search(r"address=\S+\n", nodes.output))
-        address = "ray." + re.search(r"address=\S+", nodes.output)[0]
-        async with Command(*line, address, variables=login | {"SHOP_TOKEN": key}) as command:
-            assert await command.finished() == 0, command.output
+    async with TwoNodes(ray_folder) as nodes:
+        line += await nodes.settings()
+        async with Command(*line, variables=nodes.login | {"SHOP_TOKEN": key}) as command:
+            assert await command.finished() == 0, command.output + nodes.output
         assert killed and not await survivors(killed)
 
     assert "A Ray worker was lost" in command.output
