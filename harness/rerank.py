@@ -1,8 +1,6 @@
 """`python -m harness.rerank`: rank a run's stored steps again, with another ranker or judge."""
 
-import argparse
-import sys
-from pathlib import Path
+from harness.config.arguments import parse_arguments
 
 _SETTINGS = """\
 settings (by default, the run's own):
@@ -22,25 +20,8 @@ examples:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(
-        prog="python -m harness.rerank",
-        description="Rank a run's stored steps again, and measure agreement and position bias.",
-        epilog=_SETTINGS,
-        formatter_class=argparse.RawDescriptionHelpFormatter,
-    )
-    parser.add_argument("run", type=Path, metavar="RUN", help="a run's folder")
-    parser.add_argument("overrides", nargs="*", metavar="key=value")
-    parser.add_argument(
-        "--config-dir",
-        "-cd",
-        action="append",
-        default=[],
-        type=Path,
-        metavar="DIR",
-        help="a folder with a ranker's module, or models/, of your own",
-    )
-    arguments = parser.parse_intermixed_args()
-    sys.path += [str(folder.resolve()) for folder in arguments.config_dir]
+    description = "Rank a run's stored steps again, and measure agreement and position bias."
+    arguments = parse_arguments("rerank", description, _SETTINGS, on_a_run=True, pluggable=True)
 
     import asyncio
 

@@ -1,7 +1,6 @@
 """`python -m harness.rescore`: judge a finished run's evidence again, with no browser."""
 
-import argparse
-from pathlib import Path
+from harness.config.arguments import parse_arguments
 
 _SETTINGS = """\
 settings:
@@ -12,15 +11,8 @@ settings:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(
-        prog="python -m harness.rescore",
-        description="Score a run again from its stored evidence. The run itself is left as it is.",
-        epilog=_SETTINGS,
-        formatter_class=argparse.RawDescriptionHelpFormatter,
-    )
-    parser.add_argument("run", type=Path, metavar="RUN", help="a run's folder")
-    parser.add_argument("overrides", nargs="*", metavar="key=value")
-    arguments = parser.parse_args()
+    description = "Score a run again from its stored evidence. The run itself is left as it is."
+    arguments = parse_arguments("rescore", description, _SETTINGS, on_a_run=True, pluggable=False)
 
     import asyncio
 

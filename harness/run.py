@@ -1,10 +1,7 @@
 """`python -m harness.run`: play an environment's tasks in several arms, and compare them."""
 
-import argparse
-import sys
-from pathlib import Path
-
-from harness.config.groups import choices
+from harness.config.arguments import parse_arguments
+from harness.config.groups import GROUPS, choices
 
 _EXAMPLES = """\
 choose:
@@ -28,27 +25,9 @@ examples:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(
-        prog="python -m harness.run",
-        description="Play an environment's tasks in several arms, and compare them.",
-        epilog=_EXAMPLES.format(**{group: ", ".join(choices(group)) for group in ("env", "models", "arms")}),
-        formatter_class=argparse.RawDescriptionHelpFormatter,
-    )
-    parser.add_argument("overrides", nargs="*", metavar="key=value")
-    parser.add_argument(
-        "--config-dir",
-        "-cd",
-        action="append",
-        default=[],
-        type=Path,
-        metavar="DIR",
-        help="a folder with arms/, env/ or models/ of your own, and the modules that they name",
-    )
-    arguments = parser.parse_intermixed_args()
-    for folder in arguments.config_dir:
-        if not folder.is_dir():
-            parser.error(f"--config-dir {folder} is not a folder")
-        sys.path.append(str(folder.resolve()))
+    settings = _EXAMPLES.format(**{group: ", ".join(choices(group)) for group in GROUPS})
+    description = "Play an environment's tasks in several arms, and compare them."
+    arguments = parse_arguments("run", description, settings, on_a_run=False, pluggable=True)
 
     # Imported only now, so that --help and mistakes in the arguments answer at once.
     import asyncio

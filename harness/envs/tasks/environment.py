@@ -46,7 +46,8 @@ class TaskFile(TaskSelection):
         specs = [spec.with_sites(urls) for spec in chosen]
         require_filled(specs)
         named = [*urls.values(), *(url for spec in [*written, *specs] for url in spec.urls)]
-        self._rules = Rules(origins=[url for url in named if Address.of(url).scheme in SCHEMES])
+        origins = [url for url in named if Address.of(url).scheme in SCHEMES]
+        self._rules = Rules(origins=origins, hosted=all(Address.of(url).is_local for url in origins))
         self._specs = {spec.task_id: spec for spec in specs}
         starts = (Address.of(url).site for spec in specs for url in spec.start_urls)
         self.addresses = {site: site for site in starts}  # Two deployments must share none.
