@@ -92,7 +92,8 @@ async def kills(scratch: Path, count: int, seed: int) -> Counter[str]:
     async with Shop(scratch, ["Mug", "Cup"] * 10 * count) as shop:
         folder, shop.interfere = RunFolder(shop.out), server.interfere
         line = [*shop.line, f"arms=[{','.join(ARMS)}]", f"concurrency={IN_FLIGHT}"]
-        line += [f"models.{role}.timeout=2" for role in ROLES]
+        # With fewer attempts a prediction would now and then fail for good, and change an episode's prompts.
+        line += [f"models.{role}.{setting}" for role in ROLES for setting in ("timeout=2", "attempts=10")]
         start_seconds, tasks = 0.0, 0
 
         async def sitting(kill: bool, early: bool) -> None:
