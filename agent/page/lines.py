@@ -18,13 +18,12 @@ _SECTIONS = URGENT | {
     *("table", "grid", "treegrid", "navigation", "form", "article", "iframe", "tabpanel"),
     *("menu", "menubar", "tablist", "tree", "radiogroup"),
 }
+_OUTLINE = _SECTIONS | {"heading"}
 """Worth a line even without a name."""
 _NEVER_IN_A_ROW = _SECTIONS - {"form"} | {"row"}
 _BLOCKS = _NEVER_IN_A_ROW | {"listitem"}
 """Never part of any other line."""
-_MARKS = frozenset({"heading", "deletion", "insertion"})
-"""Say something about the text inside them."""
-_PHRASES = _MARKS | {"link", "button"}
+_PHRASES = frozenset({"heading", "link", "button"})
 """Keep several children on their own line."""
 
 _MAX_INLINE_DEPTH = 8
@@ -99,7 +98,7 @@ def _write(node: Node) -> _Written:
         return _item(node, children)
     if _is_bare(node) and node.role in _PLAIN:
         return _paragraphs(node), children
-    if _is_bare(node) and not node.name and not (node.role in _SECTIONS | _MARKS and _has_content(children)):
+    if _is_bare(node) and not node.name and not (node.role in _OUTLINE and _has_content(children)):
         return (), children
     if not children:
         return [(element(node), (node,))], ()
@@ -148,7 +147,7 @@ def _inline(node: Node, pieces: list[str], nodes: list[Node], blocks: frozenset[
     if role in blocks or depth > _MAX_INLINE_DEPTH or len(pieces) >= _MAX_PIECES:
         return False
     nodes.append(node)
-    if not _is_bare(node) or (node.name and role not in _PLAIN) or (role in _MARKS and node.children):
+    if not _is_bare(node) or (node.name and role not in _PLAIN) or (role == "heading" and node.children):
         inside = _inside(node, _news(node), nodes, blocks, depth + 1) if node.children else ""
         if inside is None:
             return False

@@ -4,6 +4,12 @@
 const tidy = (text) => text.replace(/[\s\u200b\ue000-\uf8ff]+/g, " ").trim();
 const hasWords = (text) => /[\p{L}\p{N}]/u.test(text);
 
+// A label may be hidden as a whole and still name its field. A part that is hidden by itself does not.
+const isHiddenIn = (parent, { display, opacity, visibility }) =>
+  display === "none" ||
+  opacity === "0" ||
+  (visibility !== "visible" && styleOf(parent).visibility === "visible");
+
 function textOfLabel(label) {
   if (label.nodeType === TEXT) return label.data;
   if (label.nodeType !== ELEMENT || FIELD_TAGS.has(label.localName)) return " ";
@@ -11,8 +17,9 @@ function textOfLabel(label) {
   for (const child of label.localName === "slot"
     ? label.assignedNodes({ flatten: true })
     : label.childNodes) {
-    const display = child.nodeType === ELEMENT ? styleOf(child).display : "inline";
-    if (display !== "none") text += display === "inline" ? textOfLabel(child) : ` ${textOfLabel(child)} `;
+    const style = child.nodeType === ELEMENT ? styleOf(child) : null;
+    if (style && isHiddenIn(label, style)) continue;
+    text += !style || style.display === "inline" ? textOfLabel(child) : ` ${textOfLabel(child)} `;
   }
   return text || " ";
 }
@@ -66,11 +73,45 @@ function iconClassOf(element) {
   return asWords(names.find((name) => !ICON_STYLE.test(name)) ?? "");
 }
 
-function drawnText(element) {
-  const drawn = ["::before", "::after"].map(
-    (part) => /^"(.*)"$/.exec(styleOf(element, part).content)?.[1] ?? "",
-  );
-  return tidy(drawn.join(" "));
+// Strings alone, or followed by "/" and their alternative text.
+const STRING_CONTENT = /^(?:"(?:[^"\\]|\\.)*" ?)+(?=$|\/)/;
+
+function drawnPart(element, part) {
+  const style = styleOf(element, part);
+  const strings = STRING_CONTENT.exec(style.content)?.[0];
+  if (!strings || isHiddenIn(element, style)) return "";
+  return tidy(strings.replaceAll("\\a ", " ").replace(/\\(.)|" "|"/g, "$1"));
+}
+
+const drawnText = (element) => tidy(`${drawnPart(element, "::before")} ${drawnPart(element, "::after")}`);
+
+const DRAWN_PART = /::(?:before|after)/g;
+const wordingOfSheet = new WeakMap();
+
+function collectWordingSelectors(rules, found) {
+  for (let index = 0; index < rules.length; index++) {
+    const rule = rules[index];
+    const text = rule.selectorText;
+    if (text === undefined) collectWordingSelectors(rule.cssRules ?? [], found);
+    else if (text.includes("::") && /attr\(|var\(|^"[^"]*(\p{L}{2}|\p{N})/u.test(rule.style.content))
+      found.push(text.replace(/(^|[\s>+~])::/g, "$1*::").replace(DRAWN_PART, ""));
+  }
+  return found;
+}
+
+// The elements to which a style sheet may add words. Asking every element would slow each step.
+function wordedByStyleIn(root) {
+  return [...root.styleSheets, ...root.adoptedStyleSheets].flatMap((sheet) => {
+    let rules;
+    try {
+      rules = sheet.cssRules;
+    } catch {
+      return []; // A sheet from another origin cannot be read.
+    }
+    if (wordingOfSheet.get(sheet)?.length !== rules.length)
+      wordingOfSheet.set(sheet, { length: rules.length, selectors: collectWordingSelectors(rules, []) });
+    return wordingOfSheet.get(sheet).selectors.flatMap((selector) => [...select(root, selector)]);
+  });
 }
 
 // Words kept for screen readers: drawn out of sight, but not hidden from them as a closed menu is.

@@ -10,21 +10,29 @@ function elementAt(x, y) {
   return element;
 }
 
+const THICKEST_BORDERS = 8;
+// CSS gives a placed element none of these, which spares asking for its position.
+const IN_THE_FLOW = words("inline inline-block inline-flex table-row table-cell");
+const CLIPPING = words("hidden clip");
+
 // Whether an element and all inside it are drawn nowhere that scrolling could reach.
-function drawnNowhere(element, style, box, screen) {
+function drawnNowhere(element, style, box, screen, display = style.display) {
   if (style.opacity === "0") return true;
-  if (box.width <= 1 || box.height <= 1) {
-    if (element === document.body || style.display === "contents" || style.display === "inline") return false;
+  if (box.width <= THICKEST_BORDERS || box.height <= THICKEST_BORDERS) {
+    if (element === document.body || display === "contents" || display === "inline") return false;
     const clipped =
-      (box.width <= 1 && style.overflowX !== "visible") || (box.height <= 1 && style.overflowY !== "visible");
+      (style.overflowX !== "visible" && Math.min(box.width, element.clientWidth) <= 1) ||
+      (style.overflowY !== "visible" && Math.min(box.height, element.clientHeight) <= 1);
     if (clipped) return !element.firstElementChild || overflows(element);
     if (!box.width || !box.height) return style.transform.startsWith("matrix(0, 0") || style.scale === "0";
   }
+  if (IN_THE_FLOW.has(display)) return false;
   const { position } = style;
   if (position === "fixed" && !onScreen(box, screen) && !element.offsetParent) return true;
   if (position !== "absolute" && position !== "fixed") return false;
   if (/^rect\((\d)px, \1px, \1px, \1px\)$/.test(style.clip) || /^inset\((50|100)%\)$/.test(style.clipPath))
     return true;
+  if (position === "absolute" && box.width && box.height && slidOut(element, box)) return true;
   if (box.right > 0 && box.bottom > 0) return false;
   let [right, bottom] = [box.right, box.bottom];
   for (let parent = parentOf(element); parent; parent = parentOf(parent)) {
@@ -32,6 +40,47 @@ function drawnNowhere(element, style, box, screen) {
     bottom += parent.scrollTop;
   }
   return bottom <= 0 || (right <= 0 && style.direction === "ltr");
+}
+
+// Whether a placed element lies beyond an ancestor that clips it and has no scroll bar, as a closed drawer does.
+function slidOut(element, box) {
+  for (let holder = element.offsetParent; holder && holder !== document.documentElement;) {
+    const { overflowX, overflowY, position } = styleOf(holder);
+    if (overflowX !== "visible" || overflowY !== "visible") {
+      const edge = boxOf(holder);
+      const isPage = holder === document.body; // The window does its clipping, and is not its size.
+      const [left, right] = isPage ? [0, widthOf(window)] : [edge.left, edge.right];
+      const beyond = (part) =>
+        (CLIPPING.has(overflowX) && (part.left >= right - 1 || part.right <= left + 1)) ||
+        (CLIPPING.has(overflowY) && !isPage && (part.top >= edge.bottom - 1 || part.bottom <= edge.top + 1));
+      // A drawer's handle may stick out into sight.
+      return beyond(box) && [...element.children].map(boxOf).every((part) => !part.width || beyond(part));
+    }
+    holder = position === "absolute" || position === "fixed" ? holder.offsetParent : parentOf(holder);
+  }
+  return false;
+}
+
+// An image map's areas have no boxes of their own: they are parts of a picture.
+const areasOf = (image) =>
+  image.getRootNode().querySelector(`map[name="${CSS.escape(image.useMap.slice(1))}"]`)?.areas ?? [];
+
+function drawnBy(element) {
+  if (element.localName !== "area") return element;
+  const images = [...element.getRootNode().querySelectorAll("img[usemap]")];
+  return images.find((image) => image.checkVisibility() && [...areasOf(image)].includes(element)) ?? element;
+}
+
+function boxesOf(element) {
+  if (element.localName !== "area") return element.getClientRects();
+  const image = boxOf(drawnBy(element));
+  const numbers = element.coords.match(/-?[\d.]+/g)?.map(Number);
+  if (!numbers) return [image];
+  const [x, y, radius] = numbers;
+  const corners = /^circ/i.test(element.shape) ? [x - radius, y - radius, x + radius, y + radius] : numbers;
+  const [xs, ys] = [0, 1].map((axis) => corners.filter((_, index) => index % 2 === axis));
+  const [left, right] = [image.left + Math.min(...xs), image.left + Math.max(...xs)];
+  return [{ left, right, top: image.top + Math.min(...ys), bottom: image.top + Math.max(...ys) }];
 }
 
 // An empty box may hold nothing but layers that are placed elsewhere, and so clip nothing.

@@ -17,20 +17,58 @@ const node = (role, name, inView) => ({
   isLabel: false,
   unlabelled: false,
   partner: null,
+  tail: null, // The DOM text that an open run ends with.
+  spans: null,
 });
 
 const innerLinks = new WeakMap();
 
 // Text stays `open` to more text until a block begins or ends.
-function addText(nodes, text, inView) {
+function addText(nodes, text, inView, source = null) {
   const last = nodes[nodes.length - 1];
   if (last?.open) {
-    last.name += text;
+    if (!text) return;
+    last.name += last.tail && source && !last.preformatted ? seamOf(last.tail, source) + text : text;
     last.inView ||= inView;
+    last.tail = source;
   } else if (/\S/.test(text)) {
     const run = node("text", text, inView);
     run.open = true;
+    run.tail = source;
     nodes.push(run);
+  }
+}
+
+function letterBox(text, index) {
+  const range = document.createRange();
+  range.setStart(text, index);
+  range.setEnd(text, index + 1);
+  return range.getBoundingClientRect();
+}
+
+// What to write between two texts that touch in the source. Styling alone may part "3" from "12", or raise cents.
+function seamOf(before, after) {
+  const letters = before.data.slice(-1) + after.data[0];
+  if (!/^[\p{L}\p{N}\p{Sc}%]{2}$/u.test(letters)) return "";
+  const [one, next] = [letterBox(before, before.length - 1), letterBox(after, 0)];
+  const digits = /^\d\d$/.test(letters);
+  const size = Math.max(one.height, next.height);
+  const [gap, rise] = [Math.max(next.left - one.right, one.left - next.right), one.bottom - next.bottom];
+  const uneven = Math.abs(one.height - next.height) > size / 10 || Math.abs(rise) > size / 5;
+  if (next.top >= one.bottom - size / 5) return digits ? " " : ""; // The line wraps here.
+  if (gap <= size / 8 && !(digits && uneven)) return "";
+  // Letters that are twisted one by one are still one word.
+  if (before.length === 1 && after.length === 1 && styleOf(parentOf(after)).transform !== "none") return "";
+  return digits && gap <= size / 3 && rise > size / 5 ? "^" : " ";
+}
+
+// Adds what is struck out, such as an old price, marked as in Markdown.
+function addStruck(nodes, struck) {
+  endText(struck);
+  for (const each of struck) {
+    if (each.role === "text") addText(nodes, ` ~~${each.name}~~ `, each.inView);
+    else addNode(nodes, each);
+    each.states?.push("struck out");
   }
 }
 

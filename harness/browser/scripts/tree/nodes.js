@@ -51,6 +51,12 @@ function finishControl(built, element, tag, label) {
   if (typeof href === "string" && href && !href.startsWith("javascript:")) built.url = href;
 }
 
+function areaNode(area, inView) {
+  const link = node("link", declaredName(area) || hintOf(area) || area.getAttribute("href"), inView);
+  link.url = area.href;
+  return giveControl(link, area, "area");
+}
+
 function finishClickable(built, element, tag) {
   if (built.role !== "row" && !NAMED_BY_CONTENT.has(built.role)) built.role = "clickable";
   if (built.role !== "row" && flatten(built.children).length <= LONGEST_CLICKABLE_NAME) {
@@ -61,11 +67,54 @@ function finishClickable(built, element, tag) {
   giveControl(built, element, tag);
 }
 
+const WIDEST_SPAN = 50;
+const LONGEST_REPEAT = 80;
+
+function repeatOf(cell) {
+  const text = flatten([cell]);
+  const short = text.length > LONGEST_REPEAT ? `${text.slice(0, LONGEST_REPEAT).replace(/\S*$/, "")}…` : text;
+  return node(cell.role, short, cell.inView);
+}
+
+// Gives a row a cell for each column, so that values stay under their headers. `above` has, by column,
+// the cells that reach down from earlier rows.
+function spreadCells(cells, above) {
+  if (!above.length && !cells.some((cell) => cell.spans)) return cells;
+  const spread = [];
+  let used = 0;
+  const place = (cell, counts) => {
+    spread.push(cell);
+    if (counts) used = spread.length;
+  };
+  const placeFromAbove = () => {
+    const { cell } = above[spread.length];
+    if (--above[spread.length].rows === 0) delete above[spread.length];
+    place(repeatOf(cell), cell.name || cell.children.length);
+  };
+  const blank = (cell) => node("cell", "", cell?.inView ?? false);
+  for (const cell of cells) {
+    while (above[spread.length]) placeFromAbove();
+    const [columns, rows] = cell.spans ?? [1, 1];
+    const heads = cell.role === "columnheader" && cells.length > 1;
+    for (let column = 0; column < Math.min(columns, WIDEST_SPAN); column++) {
+      const part = column === 0 ? cell : heads ? repeatOf(cell) : blank(cell);
+      if (rows !== 1) above[spread.length] = { cell: part, rows: rows - 1 }; // 0 reaches the last row.
+      place(part, column === 0 || heads);
+    }
+  }
+  while (spread.length < above.length) {
+    if (above[spread.length]) placeFromAbove();
+    else place(blank(), false);
+  }
+  return spread.slice(0, used);
+}
+
 function nameContainer(built, element, tag) {
   const { role, children } = built;
   if (role === "row") return tieCells(children);
   if (NAMED_BY_CONTENT.has(role)) {
     if (children.length === 1 && children[0].role === "text") built.name = children.pop().name;
+    else if (!children.length) built.name = declaredName(element) || hintOf(element);
     return;
   }
   if (role === "listitem" || role === "clickable") return;

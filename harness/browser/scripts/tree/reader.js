@@ -3,6 +3,12 @@
 const DEEPEST = 60;
 const UNREAD_TAGS = words("script style noscript template head defs title desc symbol datalist");
 const OPAQUE_TAGS = words("img canvas video audio object embed progress meter");
+const STRUCK_TAGS = words("del s strike");
+
+// Styles are asked about only where a number, such as a price, is at stake.
+const isStruck = ({ element, tag, style }) =>
+  STRUCK_TAGS.has(tag) ||
+  (/\d/.test(firstChildOf(element)?.data ?? "") && style.textDecorationLine.includes("line-through"));
 
 // What an element's ancestors mean for it.
 class Scope {
@@ -30,7 +36,10 @@ class Reader {
   clickables = new Clickables();
   labels = new Map();
   hoverTriggers = new Set();
+  wordedByStyle = new Set();
+  cellsAbove = new Map();
   controls = [];
+  textsRead = 0;
 
   constructor(screen, cover) {
     this.screen = screen;
@@ -49,6 +58,7 @@ class Reader {
 
   survey(root) {
     for (const trigger of hoverTriggersIn(root, this.screen)) this.hoverTriggers.add(trigger);
+    for (const element of wordedByStyleIn(root)) this.wordedByStyle.add(element);
     for (const label of root.querySelectorAll("label")) {
       const { control } = label;
       if (control) this.labels.set(control, [...(this.labels.get(control) ?? []), label]);
@@ -68,7 +78,8 @@ class Reader {
     if (display === "none") return;
     if (tag === "br") return breakLine(nodes);
     const box = boxOf(element);
-    if (drawnNowhere(element, style, box, this.screen) && !this.isStyledOver(element, tag, box)) return;
+    const hidden = drawnNowhere(element, style, box, this.screen, display);
+    if (hidden && !this.isStyledOver(element, tag, box)) return;
 
     const scope = new Scope(outer, style.cursor === "pointer");
     scope.behindModal &&= !risesAbove(this.cover, element, style, box, this.screen);
@@ -99,23 +110,40 @@ class Reader {
       if (type === ELEMENT) this.visit(child, nodes, scope);
       else if (type === TEXT && seen.visible && !scope.behindModal && !scope.inLabel) {
         const text = child.data;
-        if (!/\S/.test(text) || (readable ??= style.fontSize !== "0px")) addText(nodes, text, seen.inView);
+        if (!/\S/.test(text)) addText(nodes, text, seen.inView);
+        else if ((readable ??= style.fontSize !== "0px")) this.addWords(nodes, text, seen.inView, child);
       }
     };
+    const worded = this.wordedByStyle.has(element) && seen.visible && !scope.behindModal;
+    if (worded) this.addDrawn(seen, nodes, "::before");
     if (tag === "slot" && element.assignedNodes().length) element.assignedNodes().forEach(visitChild);
     else if (tag === "details" && !element.open)
       element.querySelectorAll(":scope > summary").forEach(visitChild);
     else
       for (let child = firstChildOf(shadowRoot ?? element); child; child = nextSiblingOf(child))
         visitChild(child);
+    if (worded) this.addDrawn(seen, nodes, "::after");
+  }
+
+  addWords(nodes, text, inView, source) {
+    this.textsRead++;
+    addText(nodes, text, inView, source);
+  }
+
+  addDrawn({ element, inView }, nodes, part) {
+    const text = drawnPart(element, part);
+    if (hasWords(text)) this.addWords(nodes, ` ${text} `, inView);
   }
 
   visitShown(seen, nodes) {
     const { element, tag, style, scope, outer, inView } = seen;
-    if (tag === "iframe" || tag === "frame") {
+    if (tag === "iframe" || tag === "frame" || (tag === "object" && keyOfFrameElement.has(element))) {
       const frame = node("iframe", declaredName(element) || hintOf(element), inView);
       frame.element = element;
       return addNode(nodes, frame);
+    }
+    if (tag === "img" && element.useMap) {
+      for (const area of areasOf(element)) if (area.href) this.addControl(nodes, areaNode(area, inView));
     }
     const role = roleOf(element, tag);
     if (FIELD_TAGS.has(tag) || (role === "textbox" && element.isContentEditable)) {
@@ -129,7 +157,7 @@ class Reader {
       return this.addControl(nodes, built);
     }
     let sign = this.clickables.signOf(element, tag, style, scope, outer);
-    if (element === this.cover && element.firstElementChild) sign = Sign.NONE;
+    if (this.cover && this.isModalFrame(element, sign)) sign = Sign.NONE;
     else if (!sign && !role && !scope.inControl && attribute(element, "tabindex") === "0") sign = Sign.HINTED;
     if (!sign && !scope.inControl && tag !== "body" && this.opensOnHover(element)) sign = Sign.HINTED;
     if (sign || (role && scope.depth <= DEEPEST && !scope.inLabel))
@@ -146,6 +174,14 @@ class Reader {
     if (seen.scope.inControl) seen.scope.inPopup = false;
     this.visitChildren(seen, built.children);
     endText(built.children);
+    const { element, tag } = seen;
+    if (tag === "td" || tag === "th") {
+      if (element.colSpan !== 1 || element.rowSpan !== 1) built.spans = [element.colSpan, element.rowSpan];
+    } else if (tag === "tr") {
+      const group = element.parentNode;
+      if (!this.cellsAbove.has(group)) this.cellsAbove.set(group, []);
+      built.children = spreadCells(built.children, this.cellsAbove.get(group));
+    }
     if (this.controls.length > controlsBefore) {
       notePair(built.children, 0);
       tieLabels(built.children);
@@ -171,19 +207,32 @@ class Reader {
     const { element, tag, scope, inView } = seen;
     if (tag === "label") endText(nodes);
     if (tag === "pre") beginPreformatted(nodes, inView);
+    const textsBefore = this.textsRead;
+    const start = nodes.length;
     if (tag === "svg" && !scope.inControl && !scope.inLabel) {
       const name = declaredName(element) || tidy(element.querySelector(":scope > title")?.textContent ?? "");
       if (name) addNode(nodes, node("img", name, inView));
     }
-    if (!scope.inControl && !firstChildOf(element) && seen.box.width > 0 && hasWords(drawnText(element))) {
-      addText(nodes, drawnText(element), inView);
-    }
-    const start = nodes.length;
-    this.visitChildren(seen, nodes);
+    if (isStruck(seen)) {
+      const struck = [];
+      this.visitChildren(seen, struck);
+      addStruck(nodes, struck);
+    } else this.visitChildren(seen, nodes);
+    if (!scope.inControl && nodes.length === start && this.textsRead === textsBefore)
+      this.describeWordless(seen, nodes);
     notePair(nodes, start);
     if (tag !== "label") return;
     endText(nodes);
     if (nodes.length > start) nodes[nodes.length - 1].isLabel = true;
+  }
+
+  // A tick or a row of stars says what it means only in its label or tooltip.
+  describeWordless({ element, box, inView }, nodes) {
+    if (!box.width || !box.height) return;
+    const drawn = firstChildOf(element) ? "" : drawnText(element);
+    if (hasWords(drawn)) return this.addWords(nodes, drawn, inView);
+    const name = declaredName(element) || hintOf(element);
+    if (name) addNode(nodes, node("img", name, inView));
   }
 
   // A label lends its words to its field. If that is hidden, as a restyled tick box is, it stands in for it.
@@ -216,6 +265,12 @@ class Reader {
     if (tag !== "select" && !(tag === "input" && UNTYPED_INPUTS.has(element.type))) return false;
     if (box.width <= 1 || box.height <= 1 || box.right < 0) return false;
     return tag === "select" || !this.labels.get(element)?.some((label) => isShown(label, this.screen));
+  }
+
+  // A backdrop and the dialog on it listen for clicks only to tell inside from outside.
+  isModalFrame(element, sign) {
+    if (element === this.cover) return !!element.firstElementChild;
+    return sign === Sign.LISTENS && parentOf(element) === this.cover && !!element.querySelector("button");
   }
 
   opensOnHover(element) {
