@@ -30,15 +30,17 @@ def main() -> None:
     arguments = parse_arguments("run", description, settings, on_a_run=False, pluggable=True)
 
     # Imported only now, so that --help and mistakes in the arguments answer at once.
-    import asyncio
-
-    from harness.config.compose import compose_config
-    from harness.config.validation import validated
     from harness.terminal import exit_after, open_console
 
     def command() -> None:
+        from harness.config.compose import compose_config
+
         composed = compose_config(arguments.overrides, arguments.config_dir)
+
+        import asyncio
+
         from harness.config.schema import RunConfig
+        from harness.config.validation import validated
         from harness.running.runner import run
 
         asyncio.run(run(validated(RunConfig, composed), open_console()))

@@ -8,6 +8,7 @@ from pathlib import Path
 from pydantic import ValidationError
 from pydantic_core import to_json
 
+from agent.errors import SetupError
 from agent.models.messages import Completion
 from agent.records import Record, Span
 
@@ -28,15 +29,18 @@ class ReplyCache:
     def get(self, asked: object) -> CachedReply | None:
         try:
             return CachedReply.model_validate_json(self._path(asked).read_bytes())
-        except (FileNotFoundError, ValidationError):
+        except (OSError, ValidationError):
             return None
 
     def put(self, asked: object, reply: CachedReply) -> None:
         path = self._path(asked)
-        path.parent.mkdir(parents=True, exist_ok=True)
         draft = path.with_suffix(f".{os.getpid()}")
-        draft.write_bytes(to_json(reply))
-        draft.replace(path)
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            draft.write_bytes(to_json(reply))
+            draft.replace(path)
+        except OSError as error:
+            raise SetupError(f"Cannot write to the cache in {self._folder}: {error.strerror}.") from None
 
     def _path(self, asked: object) -> Path:
         key = sha256(to_json(asked)).hexdigest()
