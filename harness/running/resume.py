@@ -11,6 +11,7 @@ from harness.config.assembly import Assembly
 from harness.config.schema import Roles
 from harness.environment import Private, Task
 from harness.running.store import Manifest, RunFolder, map_text
+from harness.scheduling import without_credentials
 
 # How fast a run goes and where its parts are found do not change a result.
 # `policy` and `judge` are compared arm by arm.
@@ -33,6 +34,9 @@ _ABSENT = object()
 def config_to_save(assembly: Assembly, folder: RunFolder) -> dict[str, Any]:
     """Refuses a resume whose results would not be comparable. The caller holds the folder."""
     wanted: dict[str, Any] = map_text(assembly.saved, lambda text: _URL_PASSWORD.sub(r"\1:***@", text))
+    for place in (wanted["env"], *wanted["deployments"].values()):
+        if "reset" in place:
+            place["reset"] = without_credentials(place["reset"])
     if isinstance(assembly.env, Private):
         wanted["env"] = map_text(wanted["env"], assembly.env.redact) | {"_target_": wanted["env"]["_target_"]}
     if not (folder.path / "config.yaml").exists():

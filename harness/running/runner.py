@@ -25,7 +25,7 @@ from harness.running.preflight import preflight
 from harness.running.resume import config_to_save, manifest_to_save
 from harness.running.sitting import Sitting
 from harness.running.store import RunFolder
-from harness.scheduling import Deployed
+from harness.scheduling import Deployed, revive
 from harness.terminal import plain
 
 
@@ -47,6 +47,10 @@ async def _prepare(
     assembly: Assembly, folder: RunFolder, console: Console, stack: AsyncExitStack, here: AsyncExitStack
 ) -> tuple[Sitting, Executor]:
     """`here` comes to own this process's models, Chromium and environments, and `stack` the folder."""
+
+    def say(line: str) -> None:
+        console.print(plain(line, "yellow"), soft_wrap=True)
+
     # A new folder is made only after the preflight, so that a mistake leaves nothing behind.
     if folder.path.exists():
         with folder.writing():
@@ -57,8 +61,14 @@ async def _prepare(
     lanes = await here.enter_async_context(open_lanes(assembly, browser, folder.path))
     probes: list[Stored] = []
     with noting_probes(probes.append):
-        for lane in lanes.values():
-            names = await preflight(lane.assembly, browser, console)
+        for name, lane in lanes.items():
+            try:
+                names = await preflight(lane.assembly, browser, console)
+            except SetupError:
+                with folder.writing():
+                    if not await revive(lane.assembly.env, lane.tasks, folder.path, say, name):
+                        raise
+                names = await preflight(lane.assembly, browser, console)
 
     with folder.writing():
         stack.enter_context(folder.held())

@@ -1,8 +1,8 @@
 """The order in which episodes run, so that arms are compared on equal site state."""
 
 from harness.scheduling.ledger import Ledger
-from harness.scheduling.order import LostError, run_in_order
-from harness.scheduling.reset import ResetSettings
+from harness.scheduling.order import LostError, revive, run_in_order
+from harness.scheduling.reset import ResetSettings, without_credentials
 from harness.scheduling.sites import Deployed, Resettable, changing_addresses
 
 __all__ = [
@@ -12,5 +12,7 @@ __all__ = [
     "ResetSettings",
     "Resettable",
     "changing_addresses",
+    "revive",
     "run_in_order",
+    "without_credentials",
 ]

@@ -5,6 +5,7 @@ import secrets
 import time
 from collections import defaultdict
 from collections.abc import Collection
+from itertools import takewhile
 from pathlib import Path
 from typing import Literal
 
@@ -14,7 +15,7 @@ from agent.errors import SetupError
 from agent.records import FORMAT_VERSION, Record
 from harness.scheduling.plan import UNKNOWN, Pair
 
-Event = Literal["opened", "write", "spoiled", "reset_asked", "reset"]
+Event = Literal["opened", "inherited", "write", "spoiled", "reset_asked", "reset"]
 
 
 class Entry(Record):
@@ -60,10 +61,15 @@ class Journal:
         for entry in self.entries:
             if entry.event == "reset":
                 changes.clear()
-            elif entry.event != "opened":
+            elif entry.event in ("write", "spoiled"):
                 for site in entry.sites:
                     changes[site].append(entry.pair)
         return dict(changes)
+
+    def inherited(self) -> set[str]:
+        """The sites that this run took as another run had left them, and has not had reset since."""
+        since_reset = takewhile(lambda entry: entry.event != "reset", reversed(self.entries))
+        return {site for entry in since_reset if entry.event == "inherited" for site in entry.sites}
 
     @property
     def awaited_code(self) -> str | None:

@@ -34,7 +34,8 @@ class Ledger:
     def held(self, sites: Collection[str], alone: bool) -> Iterator[None]:
         """Runs that only read may share a site. One that writes or resets needs it alone."""
         with ExitStack() as stack:
-            for site in self.sites.intersection(sites):
+            # Once for each address, or two sites at one would lock each other out.
+            for site in {self._addresses[site]: site for site in self.sites.intersection(sites)}.values():
                 lock = filelock.ReadWriteLock(self._file(site, ".lock"), blocking=False, is_singleton=False)
                 stack.callback(lock.close)
                 try:

@@ -1,6 +1,6 @@
 """Which episodes may run on the sites as they are now."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from harness.environment import Task
@@ -28,15 +28,17 @@ class Job:
         return self.task.access == "write"
 
 
-def list_jobs(tasks: Sequence[Task], arms: Sequence[str]) -> list[Job]:
+def list_jobs(
+    tasks: Sequence[Task], arms: Sequence[str], sites_of: Callable[[Task], frozenset[str]]
+) -> list[Job]:
     """Task by task, with the arms interleaved so that a partial run is still paired.
 
     The arms take turns to go first, since the first pays for the prompts that the others find cached.
     """
     # A task that names no site may use any.
-    anywhere = frozenset(site for task in tasks for site in task.sites) or frozenset(["the site"])
+    anywhere = frozenset(site for task in tasks for site in sites_of(task)) or frozenset(["the site"])
     return [
-        Job(arm, task, frozenset() if task.access == "isolated" else frozenset(task.sites) or anywhere)
+        Job(arm, task, frozenset() if task.access == "isolated" else sites_of(task) or anywhere)
         for turn, task in enumerate(tasks)
         for arm in (*arms[turn % len(arms) :], *arms[: turn % len(arms)])
     ]
@@ -65,6 +67,18 @@ def ready_writers(
                 ready.append(job)
                 last |= dict.fromkeys(job.sites, position)
     return ready
+
+
+def misses_earlier_writers(
+    job: Job, jobs: Sequence[Job], finished: Collection[Pair], history: Mapping[str, Sequence[Pair]]
+) -> bool:
+    """Whether a reset has undone the work of a writer that came before `job` in its arm."""
+    return any(
+        earlier.pair not in history.get(site, ())
+        for earlier in jobs[: jobs.index(job)]
+        if earlier.arm == job.arm and earlier.writes and earlier.pair in finished
+        for site in earlier.sites & job.sites
+    )
 
 
 def _last_writer(changes: Sequence[Pair], jobs: Sequence[Job], finished: Collection[Pair]) -> int | None:

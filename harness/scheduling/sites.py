@@ -9,10 +9,14 @@ from pathlib import Path
 from typing import Protocol, runtime_checkable
 
 from agent.errors import SetupError
+from harness.environment import Task
 from harness.scheduling.journal import Journal
 from harness.scheduling.ledger import Ledger
-from harness.scheduling.plan import Job, Pair
+from harness.scheduling.plan import Job, Pair, misses_earlier_writers
 from harness.scheduling.reset import ResetSettings, reset_sites
+
+INHERITED = "played on sites that another run had changed, with no known reset since"
+UNDONE = "played after a reset had undone its arm's earlier writers"
 
 
 @runtime_checkable
@@ -45,6 +49,14 @@ def changing_addresses(env: object) -> dict[str, str]:
     return {site: url for site, url in getattr(env, "addresses", {}).items() if site not in unchanging}
 
 
+def sites_of(env: object, task: Task) -> frozenset[str]:
+    """The task's sites under all their names: others at the same address, and its `origins_by_task`."""
+    addresses = changing_addresses(env)
+    used = {addresses[site] for site in task.sites if site in addresses}
+    aliases = (site for site, address in addresses.items() if address in used)
+    return frozenset([*task.sites, *aliases, *getattr(env, "origins_by_task", {}).get(task.id, ())])
+
+
 class SharedSites:
     """Keeps track of the state of a run's sites, and has them reset."""
 
@@ -72,6 +84,13 @@ class SharedSites:
         if job.writes:
             return job.sites
         return job.sites.intersection(self._deployment.one_at_a_time if self._deployment else ())
+
+    def flags(self, job: Job, finished: Collection[Pair]) -> list[str]:
+        """How the state that `job` is about to start on differs from that of an undisturbed run."""
+        flags = [INHERITED] if job.sites and job.sites & self.journal.inherited() else []
+        if job.writes and misses_earlier_writers(job, self._jobs, finished, self.journal.history()):
+            flags.append(UNDONE)
+        return flags
 
     def note_write(self, job: Job) -> None:
         # In this order, a ledger entry newer than the journal's is always another run's.
@@ -119,6 +138,7 @@ class SharedSites:
             self._say(f"Another run has changed {_listed(since)} since this one stopped, so a reset is due.")
         for site, change in changes.items():
             if site in self._names - ours.keys() - since and not self.reset.automatic:
+                self.journal.note("inherited", [site])
                 self._say(
                     f"Warning: the run in {change.folder} changed {site} on {time.ctime(change.time)}. "
                     "Unless you have reset it since, stop, reset it and start again in a new folder: on "
@@ -143,7 +163,7 @@ class SharedSites:
         everywhere = self._names | self._ledger.sites
         self._ledger.note_change(everywhere, self._folder)
         self.journal.note("spoiled", everywhere)
-        await reset_sites(self.reset, self.journal.path.with_name("reset.log"))
+        await reset_sites(self.reset, self.journal.path.with_name("reset.log"), self._say)
         self._ledger.note_reset()
         self.journal.note("reset")
         if self._deployment:

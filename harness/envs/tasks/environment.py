@@ -51,6 +51,11 @@ class TaskFile(TaskSelection):
         self._specs = {spec.task_id: spec for spec in specs}
         starts = (Address.of(url).site for spec in specs for url in spec.start_urls)
         self.addresses = {site: site for site in starts}  # Two deployments must share none.
+        # Labels cannot be trusted to keep two writers off one site.
+        self.origins_by_task = {
+            spec.task_id: {each.site for each in map(Address.of, spec.urls) if each.scheme in SCHEMES}
+            for spec in specs
+        }
         signing_in = {spec.storage_state: spec for spec in reversed(specs) if spec.storage_state}
         self._states = {name: read_storage_state(spec, self.file) for name, spec in signing_in.items()}
         yield [_task(spec, as_written.digest) for spec, as_written in zip(specs, chosen, strict=True)]
@@ -67,6 +72,7 @@ class TaskFile(TaskSelection):
             for url in spec.start_urls:
                 starts.setdefault(Address.of(url).site, {}).setdefault(url, spec)
         checks = [await self._check_site(site, pages, browser) for site, pages in starts.items()]
+        self.sites_down = [check.subject for check in checks if not check.passed]
         if any(spec.needs_grader for spec in self._specs.values()):
             checks.append(await check_grader(self.grader))
         return checks

@@ -53,12 +53,12 @@ class TaskSpec(Part):
 
     @property
     def site_names(self) -> tuple[str, ...]:
-        """Its `sites`, or else the origins or placeholders that it starts on."""
+        """Its `sites` in lower case, or else the origins or placeholders that it starts on."""
         starts = (
             unfilled[0].strip("_").lower() if (unfilled := PLACEHOLDER.match(url)) else Address.of(url).site
             for url in self.start_urls
         )
-        return self.sites or tuple(dict.fromkeys(starts))
+        return tuple(dict.fromkeys([site.casefold() for site in self.sites] or starts))
 
     @property
     def needs_grader(self) -> bool:

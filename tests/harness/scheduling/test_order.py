@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from agent.errors import SetupError
 from harness.environment import Task
 from harness.scheduling import LostError, ResetSettings, run_in_order
+from harness.scheduling.sites import INHERITED, UNDONE
 
 ARMS = ["a", "b", "c"]
 SITES = ["shop", "forum", "admin"]
@@ -30,6 +31,7 @@ class World:
         self.addresses = {site: f"http://{site}.test/{folder.name}" for site in SITES}
         self.changes = {site: [] for site in SITES}
         self.finished, self.started, self.said, self.running = [], [], [], []
+        self.flags = {}
         self.resets = self.most_at_once = 0
         self.plays_left, self.reset_fails, self.is_up = None, False, True
 
@@ -41,7 +43,7 @@ class World:
     async def wait_until_ready(self):
         self.is_up = True
 
-    async def reset_sites(self, settings, log):
+    async def reset_sites(self, settings, log, say):
         if self.reset_fails:
             self.changes = {site: [("half a reset", "")] for site in SITES}
             raise CrashError
@@ -65,6 +67,7 @@ class World:
     async def play(self, arm, task):
         self.check(arm, task)
         self.started.append((arm, task.id))
+        self.flags[arm, task.id] = task.flags
         if task.access == "write":
             for site in task.sites:
                 self.changes[site].append((arm, task.id))
@@ -375,3 +378,34 @@ async def test_a_lost_writer_and_those_after_it_wait_for_a_reset_and_a_lost_read
     await world.run(tasks, ["a"], command="reset")
     assert [task for _, task in world.started] == ["0", "0", "1", "4", "1", "2", "3"]
     assert world.resets == 2
+
+
+async def test_two_sites_at_one_address_are_one_site(world):
+    world.addresses["forum"] = world.addresses["shop"]
+
+    await world.run([writer(0, "shop"), writer(1, "forum")], ["a", "b"], command="reset")
+
+    assert world.started == [("a", "0"), ("a", "1"), ("b", "0"), ("b", "1")]
+    assert (world.most_at_once, world.resets) == (1, 2)
+
+
+async def test_episodes_on_another_runs_changes_are_flagged_until_a_reset(world):
+    await world.run_another("shop")
+    world.changes["shop"].clear()  # The run cannot know whether the user did this.
+    await world.run(TASKS[:1], ["a"])
+    code = await world.code_asked_for(TASKS[:3], arms=["a", "b"])
+    world.wipe()
+    await world.run(TASKS[:3], ["a", "b"], done=code)
+
+    assert {pair for pair, flags in world.flags.items() if flags} == {("a", "0"), ("b", "0"), ("a", "1")}
+    assert world.flags["a", "1"] == (INHERITED,)
+
+
+async def test_writers_that_a_reset_parted_from_their_arms_earlier_ones_are_flagged(world):
+    tasks = [writer(0, "shop"), writer(1, "shop"), writer(2, "forum"), writer(3, "shop")]
+    with pytest.raises(CrashError):
+        await world.run(tasks[:2], ["a"], concurrency=1, crash_after=1, command="reset")
+    await world.run(tasks, ["a", "b"], command="reset")
+
+    flagged = {pair: flags for pair, flags in world.flags.items() if flags}
+    assert flagged == {("a", "1"): (UNDONE,), ("a", "3"): (UNDONE,)}
