@@ -9,7 +9,6 @@ reference solution is played, and the result is scored against the task and agai
 import argparse
 import asyncio
 import sys
-from dataclasses import replace
 from pathlib import Path
 
 from agent.actions import Infeasible
@@ -60,8 +59,9 @@ async def try_task(gitea: Gitea, task: Task, browser: Browser) -> Trial:
         score = await episode.score(solution.stop)
         passed = []
         for sibling in siblings:
-            as_sibling = replace(episode, spec=sibling.with_sites({SITE: Address.of(start).site}))
-            if (await as_sibling.score(solution.stop)).value:
+            spec = sibling.with_sites({SITE: Address.of(start).site})
+            # Not through the episode, which leaves the page after a 0 to see that the site is up.
+            if (await episode.evaluator.score(spec, session, solution.stop)).value:
                 passed.append(sibling.task_id)
     return Trial(
         task=task.id,

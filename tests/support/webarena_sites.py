@@ -64,12 +64,17 @@ class Site:
     failures_left: float = 0
     """So many of the next requests get a 502."""
     moved_to: str = ""
+    canned: dict = field(default_factory=dict)
+    """The status and body that these paths give instead of their pages."""
 
     async def handle(self, request):
         self.headers_seen.append(request.headers)
         if self.failures_left > 0:
             self.failures_left -= 1
             return web.Response(status=502, text="Starting")
+        if request.path in self.canned:
+            status, body = self.canned[request.path]
+            return web.Response(status=status, text=body, content_type="text/html")
         if self.moved_to:
             return redirect(self.moved_to)
         if request.path.startswith(("/rest/", "/service/")):
@@ -90,7 +95,7 @@ class Site:
         if path == "/logout":
             signed_in = self.sessions[session] = False
         if self.account and not signed_in:
-            if path == self.form_path or self.root:
+            if path == self.form_path or self.name == "shopping_admin":
                 return page("Sign in", f'<form method="post" action="{self.root}/session">{self.form}</form>')
             if path == self.private_path or request.method == "POST":
                 return redirect(self.url + self.form_path)

@@ -13,26 +13,31 @@ from typing import Literal
 
 from pydantic import NonNegativeFloat, ValidationError
 
-from agent.errors import SetupError, SiteError
+from agent.errors import BrowserError, SetupError, SiteError
 from agent.models.client import Model
 from harness.browser import Browser, Session
 from harness.environment import Check, Task
 from harness.envs.tasks import TaskEpisode, TaskSelection, TaskSpec, load_tasks
+from harness.envs.tasks.patience import patiently
 from harness.envs.webarena import catalogue
-from harness.envs.webarena.deployment.health import check_site, logins_coexist
+from harness.envs.webarena.deployment.health import check_site, front_page, logins_coexist
 from harness.envs.webarena.deployment.login import LOGINS
 from harness.envs.webarena.deployment.sites import DESCRIPTIONS, extra_headers, find_sites
-from harness.envs.webarena.deployment.visits import Deployment, patiently
+from harness.envs.webarena.deployment.visits import Deployment, SharedCookieError
 from harness.envs.webarena.episode import WebArenaEpisode
 from harness.envs.webarena.task_file import describe_file, lite_task_file
-from harness.scheduling import Ledger, ResetSettings
+from harness.scheduling import Ledger, ResetSettings, changing_addresses
 from harness.scoring import Evaluator, ProfileName, check_grader
 from harness.scoring.gathering.health import healthy_pages
 from harness.scoring.gathering.shop import Shop
 
 FAILED_STARTS = 3
-"""So many tasks in a row that cannot start on one site stop the run, before all the rest are spent."""
+"""So many tasks in a row that find a site or its login failing stop the run, before the rest are spent."""
 PREFLIGHT_SECONDS = 2
+
+
+class StartPageError(SiteError):
+    """The sites and their logins work, but this task's start page does not."""
 
 
 @dataclass(kw_only=True)
@@ -50,7 +55,7 @@ class WebArenaLite(TaskSelection):
     reset: ResetSettings = field(default_factory=ResetSettings)
     """How to restore the sites. By default, through the server that WA_FULL_RESET names, if any."""
     patience: NonNegativeFloat = 60
-    """Seconds for which a failing site is tried again as an episode starts."""
+    """Seconds for which a failing site is tried again, as an episode starts or after it fails."""
     grader: Model | None = None
 
     harmless_paths = catalogue.READS_BY_POST
@@ -88,6 +93,8 @@ class WebArenaLite(TaskSelection):
         async with AsyncExitStack() as stack:
             try:
                 session = await patiently(partial(self._start, task, stack), self.patience)
+            except (StartPageError, SharedCookieError):
+                raise  # Other tasks can still start, and stopping would bar the way to them on every resume.
             except SiteError as error:
                 for site in task.sites:
                     self._failed_starts[site].add(task.id)
@@ -99,19 +106,26 @@ class WebArenaLite(TaskSelection):
                 ) from error
             for site in task.sites:
                 self._failed_starts[site].clear()
-            played = TaskEpisode(self._specs[task.id], session, self._evaluator)
+            fronts = [self.addresses[site] for site in task.sites]
+            played = TaskEpisode(self._specs[task.id], session, self._evaluator, fronts, self.patience)
             yield WebArenaEpisode(played, task.sites, self._deployment)
 
     async def _start(self, task: Task, owner: AsyncExitStack) -> Session:
         """A session on the start page, which `owner` closes."""
-        logins = {site: await self._deployment.sign_in(site) for site in task.sites if site in LOGINS}
+        logins = await self._deployment.logins(task.sites)
         script = None
         if task.access == "read" and "shopping_admin" in task.sites:
             script = files(__package__).joinpath("unsaved_grids.js").read_text("utf-8")
         async with AsyncExitStack() as stack:
             session = await stack.enter_async_context(self._deployment.session(task.sites, logins, script))
-            with healthy_pages(session):
-                await session.open(*self._specs[task.id].start_urls)
+            try:
+                with healthy_pages(session):
+                    await session.open(*self._specs[task.id].start_urls)
+            except SiteError as error:
+                for site in task.sites:
+                    await front_page(self._deployment, site)
+                    self._failed_starts[site].clear()
+                raise StartPageError(str(error)) from error
             owner.push_async_exit(stack.pop_all())
         return session
 
@@ -120,6 +134,9 @@ class WebArenaLite(TaskSelection):
         # Our logins could sign out the episodes of a run that needs these sites alone.
         with Ledger(self.addresses).held(self._sites, alone=False):
             checks += await self._check_sites(min(self.patience, PREFLIGHT_SECONDS))
+        self.sites_down = changing_addresses(self).keys() & {
+            each.subject for each in checks if not each.passed
+        }
         if any(spec.needs_grader for spec in self._specs.values()):
             checks.append(await check_grader(self.grader))
         return checks
@@ -134,7 +151,7 @@ class WebArenaLite(TaskSelection):
         async def row(subject: str, look: Callable[[], Awaitable[str]]) -> Check:
             try:
                 return Check(subject, True, await patiently(look, patience))
-            except SiteError as error:
+            except (SiteError, BrowserError) as error:
                 return Check(subject, False, str(error))
 
         async def rows(site: str) -> list[Check]:

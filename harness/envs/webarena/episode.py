@@ -13,7 +13,6 @@ from agent.prompts import template
 from agent.records import Score
 from harness.browser import Session
 from harness.envs.tasks import TaskEpisode
-from harness.envs.webarena.deployment.health import front_page
 from harness.envs.webarena.deployment.sites import DESCRIPTIONS
 from harness.envs.webarena.deployment.visits import Deployment
 
@@ -58,15 +57,10 @@ class WebArenaEpisode:
         return self._hit_posting_limit
 
     async def score(self, stop: Stop | None) -> Score:
-        """A failure is the agent's only if its sites still work."""
         score = await self.task.score(stop)
-        if score.value >= 1:
-            return score
-        if self._hit_posting_limit:
+        if score.value < 1 and self._hit_posting_limit:
             raise SiteError(
                 "The forum refused a post: it allows 3 an hour, and the tasks need 11. "
                 "docs/webarena.md shows how to lift that limit."
             )
-        for site in self.sites:
-            await front_page(self.deployment, site)
         return score

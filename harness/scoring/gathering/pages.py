@@ -7,20 +7,16 @@ from urllib.parse import urlparse
 
 from playwright.async_api import Error as PlaywrightError
 
-from agent.errors import BrowserError, EvaluatorError, SiteError
+from agent.errors import EvaluatorError
 from harness.browser import Session
-from harness.browser.tabs import reason_of
 from harness.guard.urls import Address
 from harness.scoring.calls import Call
 from harness.scoring.checks import LAST_PAGE, PageCheck
 from harness.scoring.evidence import Reading
-from harness.scoring.gathering.health import healthy_pages
+from harness.scoring.gathering.health import healthy_pages, load, page_fault
 from harness.scoring.gathering.shop import Shop
 
-LOAD_SECONDS = 60
 SCRIPT_SECONDS = 30
-EMPTY_ERROR_PAGE = "net::ERR_HTTP_RESPONSE_CODE_FAILURE"
-"""Chromium refuses to show a 404 without a body. The site has still answered."""
 
 
 @dataclass
@@ -48,13 +44,8 @@ class PageReader:
         return post_url(current) if current.startswith("http") else None
 
     async def _load(self, url: str) -> None:
-        with healthy_pages(self.session):
-            try:
-                await self.session.page.goto(url, timeout=LOAD_SECONDS * 1000)
-            except PlaywrightError as error:
-                reason = self._reason(error)
-                if not reason.startswith(EMPTY_ERROR_PAGE):
-                    raise SiteError(f"A check could not load {Address.of(url).printable}: {reason}") from None
+        with healthy_pages(self.session):  # A script may send the page on to one that fails.
+            await load(self.session, url, "load")
             await self.session.settle()
         self._loaded = url
 
@@ -89,17 +80,10 @@ class PageReader:
         except TimeoutError:
             raise EvaluatorError(f"A check on {url} gave no text within {SCRIPT_SECONDS} s.") from None
         except PlaywrightError as error:
-            return Reading(url=url, text="", error=self._reason(error))
+            return Reading(url=url, text="", error=page_fault(self.session, error))
         # A page can hold half of a surrogate pair, which JSON records cannot.
         text = str(value).encode(errors="replace").decode()
         return Reading(url=url, text=text)
-
-    def _reason(self, error: PlaywrightError) -> str:
-        """The error's first line, unless the fault is the browser's own."""
-        reason = self.session.conceal(reason_of(error))
-        if self.session.page.is_closed() or reason.rstrip().endswith(("Target crashed", "Page crashed")):
-            raise BrowserError(f"The tab was lost while its page was checked: {reason}") from error
-        return reason
 
 
 def post_url(url: str) -> str:

@@ -1,5 +1,7 @@
 import json
 import socket
+from contextlib import nullcontext
+from dataclasses import replace
 
 import pytest
 from aiohttp import web
@@ -122,3 +124,17 @@ async def test_a_digest_follows_the_task_and_not_its_sites_address(env, browser)
         ):
             digests.append(task.digest)
     assert digests[0] == digests[1] != digests[2]
+
+
+@pytest.mark.parametrize(("failures", "is_error"), [(1, False), (99, True)])
+async def test_a_failure_is_the_sites_only_if_it_stays_down(env, browser, serve, failures, is_error):
+    statuses = []
+
+    async def home(_):
+        return web.Response(text="Home", status=statuses.pop() if statuses else 200)
+
+    tasks_file = env({"start_url": await serve([web.get("/", home)])})
+    async with tasks_file.open(browser, 0) as (task,), tasks_file.episode(task, browser) as episode:
+        statuses += [503] * failures
+        with pytest.raises(SiteError, match="503") if is_error else nullcontext():
+            assert (await replace(episode, patience=0).score(Answer("Bo"))).value == 0

@@ -1,12 +1,16 @@
+import asyncio
 import json
 import math
 
 import pytest
+from aiohttp import web
 
 from agent.actions import Answer, GoBack, Goto
 from agent.errors import SetupError, SiteError
 from agent.page import render
-from harness.envs.webarena.deployment.login import LoginError
+from harness.envs.tasks.patience import LoginError
+from harness.envs.webarena.deployment.cookies import keep_apart
+from harness.guard import Rules
 
 
 async def text_at(episode, url):
@@ -103,6 +107,7 @@ async def test_a_wrong_answer_is_the_agents_only_while_its_site_works(opened, si
     env, (task,) = await opened(44)
 
     async with env.episode(task, browser) as episode:
+        sites["gitlab"].failures_left = 1
         assert (await episode.score(Answer("no"))).value == 0
         sites["gitlab"].failures_left = math.inf
         assert (await episode.score(Answer("yes"))).value == 1
@@ -137,3 +142,70 @@ async def test_a_site_that_stays_down_stops_the_run(opened, sites, browser):
         assert error.value.cause == "site"
     with pytest.raises(SetupError, match="3 tasks in a row"):
         await env.episode(third, browser).__aenter__()
+
+
+async def test_start_pages_that_never_load_do_not_stop_the_run(opened, sites, browser, task_file):
+    task_file.write_text(task_file.read_text().replace('"__GITLAB__"', '"__GITLAB__/broken"'))
+    sites["gitlab"].canned = {"/broken": (500, "Sorry")}
+    env, tasks = await opened(44, 45, 46)
+
+    for task in tasks:
+        with pytest.raises(SiteError, match="broken answered 500"):
+            await env.episode(task, browser).__aenter__()
+
+
+async def test_a_site_with_no_login_form_yet_has_refused_nobody(opened, sites, browser):
+    sites["gitlab"].canned = {"/users/sign_in": (200, "Booting")}
+    env, (task,) = await opened(44)
+
+    with pytest.raises(SiteError, match="no login form") as error:
+        await env.episode(task, browser).__aenter__()
+    assert error.value.cause == "site"
+
+
+@pytest.mark.parametrize("forum_cookie", ["PHPSESSID", "forum"])
+async def test_logins_on_one_origin_are_verified_together(opened, sites, browser, serve, forum_cookie):
+    shop, forum = sites["shopping"], sites["reddit"]
+    forum.cookie = forum_cookie
+
+    async def under_paths(request):
+        site = shop if request.path.startswith("/shop") else forum
+        return await site.handle(request)
+
+    origin = await serve([web.route("*", "/{path:.*}", under_paths)])
+    shop.root, forum.root = "/shop", "/forum"
+    shop.url, forum.url = origin + shop.root, origin + forum.root
+    env, (task,) = await opened(673)
+
+    if forum_cookie == shop.cookie:
+        with pytest.raises(LoginError, match="ends the login to shopping"):
+            await env.episode(task, browser).__aenter__()
+    else:
+        async with env.episode(task, browser) as episode:
+            for url in (shop.url, forum.url):
+                assert "Signed in" in await text_at(episode, url)
+
+
+async def test_a_late_answers_cookie_stays_with_its_own_site(browser, serve):
+    asked = asyncio.Event()
+
+    async def show(request):
+        return web.Response(text=request.cookies["id"])
+
+    async def late(_):
+        asked.set()
+        await asyncio.sleep(1)
+        return web.Response(headers={"Set-Cookie": "id=renewed"})
+
+    shop, forum = [await serve([web.get("/", show), web.get("/late", late)]) for _ in range(2)]
+    jars = {url: [{"name": "id", "value": "first", "url": url}] for url in (shop, forum)}
+    async with browser.session(Rules(origins=[shop, forum])) as session:
+        await keep_apart(session.context, jars)
+        await session.open(shop)
+        first, second = session.page, await session.context.new_page()
+        fetching = asyncio.create_task(first.evaluate("fetch('/late').then(() => null)"))
+        await asked.wait()
+        await second.goto(forum)
+        await fetching
+
+        assert [await (await second.goto(url)).text() for url in (forum, shop)] == ["first", "renewed"]

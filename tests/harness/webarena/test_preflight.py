@@ -85,3 +85,25 @@ async def test_sites_that_stay_down_after_a_reset_stop_the_run(opened, sites):
 
     with pytest.raises(SetupError, match=r"(?s)did not come back.*502"):
         await env.wait_until_ready()
+
+
+@pytest.mark.parametrize("body", ["", "No such page"])
+async def test_a_missing_page_is_reported_and_refuses_no_run(opened, sites, browser, body):
+    # Signing in to the shop also ends on its front page.
+    sites["shopping"].canned = dict.fromkeys(["/", "/beauty-personal-care.html"], (404, body))
+    sites["map"].canned = {"/search": (404, body)}
+    env, _ = await opened(125, 741)
+
+    checks = {check.subject: check for check in await env.preflight(browser)}
+
+    assert [check.detail for check in checks.values() if not check.passed] == []
+    assert "no front page (404); catalogue untested" in checks["shopping"].detail
+    assert "untested" in checks["map"].detail
+
+
+async def test_only_a_site_that_a_reset_recreates_calls_for_one(opened, sites, browser):
+    sites["gitlab"].failures_left = sites["map"].failures_left = math.inf
+    env, _ = await opened(44, 741)
+
+    assert (await failures(env, browser)).keys() == {"gitlab", "map"}
+    assert env.sites_down == {"gitlab"}

@@ -4,15 +4,17 @@ Each check gives a few words on what it found, or raises SiteError with the reme
 """
 
 import re
+from http import HTTPStatus
 
 import httpx2
 from playwright.async_api import Locator
 from playwright.async_api import TimeoutError as PlaywrightTimeout
 
 from agent.errors import SiteError
-from harness.envs.webarena.deployment.login import LOAD_SECONDS, LOGINS, load
+from harness.envs.webarena.deployment.login import LOGINS
 from harness.envs.webarena.deployment.visits import Deployment
 from harness.guard.urls import Address
+from harness.scoring.gathering.health import LOAD_SECONDS, load
 
 MOST_REDIRECTS = 10
 SEARCH_SECONDS = 30
@@ -23,16 +25,20 @@ PLACE = "Carnegie Mellon University"
 ROUTE = "40.444%2C-79.943%3B40.441%2C-79.996"
 """From that university to the centre of Pittsburgh."""
 ROUTERS = ("car", "bike", "foot")
+UNUSUAL_MAP = "not OpenStreetMap's usual page, so search and routing are untested"
 
 
 async def check_site(deployment: Deployment, site: str) -> str:
     url = deployment.urls[site]
-    html = await front_page(deployment, site)
-    if site == "gitlab" and (own := re.search(r'gon\.gitlab_url="([^"]+)"', html)):
+    front = await front_page(deployment, site)
+    if site == "gitlab" and (own := re.search(r'gon\.gitlab_url="([^"]+)"', front.text)):
         _require_same_site(site, url, own[1].replace("\\", ""), "links")
+    remarks = [] if front.is_success else ["no front page (404)"]
     if site == "shopping":
-        await _check_catalogue(deployment)
-    return url + (f"; {await _check_map(deployment)}" if site == "map" else "")
+        remarks.append(await _check_catalogue(deployment))
+    if site == "map":
+        remarks.append(await _check_map(deployment))
+    return "; ".join([url, *remarks])
 
 
 async def logins_coexist(deployment: Deployment, site: str) -> bool:
@@ -43,7 +49,7 @@ async def logins_coexist(deployment: Deployment, site: str) -> bool:
         return await LOGINS[site].is_signed_in(session, deployment.urls[site])
 
 
-async def front_page(deployment: Deployment, site: str) -> str:
+async def front_page(deployment: Deployment, site: str) -> httpx2.Response:
     """Redirects are followed by hand, so that the extra headers go to no other site."""
     url = deployment.urls[site]
     # Like the browser, it uses no proxy.
@@ -64,11 +70,12 @@ async def front_page(deployment: Deployment, site: str) -> str:
             f"{url} answered {response.status_code}. If it has just started, wait: GitLab takes about five "
             "minutes. Otherwise read its container's log."
         )
-    if not response.is_success:
+    # The map's tasks all start on its front page. Elsewhere, the login shows whether the address is right.
+    if not response.is_success and (response.status_code != HTTPStatus.NOT_FOUND or site == "map"):
         raise SiteError(
             f"{url} answered {response.status_code}. Check its address; for a token, see env.headers_file."
         )
-    return response.text
+    return response
 
 
 def _require_same_site(site: str, url: str, target: str, verb: str) -> None:
@@ -79,14 +86,16 @@ def _require_same_site(site: str, url: str, target: str, verb: str) -> None:
         )
 
 
-async def _check_catalogue(deployment: Deployment) -> None:
+async def _check_catalogue(deployment: Deployment) -> str:
     async with deployment.visit("shopping") as session:
-        await load(session, deployment.urls["shopping"] + CATEGORY)
+        if not await load(session, deployment.urls["shopping"] + CATEGORY):
+            return f"catalogue untested, since it has no {CATEGORY}"
         if await session.page.get_by_text(EMPTY_CATEGORY).count():
             raise SiteError(
                 "The shop's categories are empty. If it has just started, wait for its search engine; "
                 "otherwise run bin/magento indexer:reindex and cache:flush in its container."
             )
+    return "its sample category is not empty"
 
 
 async def _check_map(deployment: Deployment) -> str:
@@ -95,13 +104,15 @@ async def _check_map(deployment: Deployment) -> str:
     async with deployment.visit("map") as session:
         await load(session, url)
         if not await session.page.locator(".directions_form").count():
-            return "not OpenStreetMap's usual page, so search and routing are untested"
+            return UNUSUAL_MAP
         sidebar = session.page.locator("#sidebar_content")
-        await load(session, f"{url}/search?query={PLACE}")
+        if not await load(session, f"{url}/search?query={PLACE}"):
+            return UNUSUAL_MAP
         found = sidebar.get_by_role("link", name=PLACE)
         await _expect(found, SEARCH_SECONDS, f"search finds no {PLACE}", "Nominatim")
         for router in ROUTERS:
-            await load(session, f"{url}/directions?engine=fossgis_osrm_{router}&route={ROUTE}")
+            if not await load(session, f"{url}/directions?engine=fossgis_osrm_{router}&route={ROUTE}"):
+                return "search works; routing untested, since it has no /directions"
             found = sidebar.get_by_text("Distance:")
             await _expect(found, ROUTE_SECONDS, f"{router} routing gives no route", "OSRM")
     return "search and routing work"

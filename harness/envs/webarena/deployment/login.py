@@ -8,21 +8,13 @@ from playwright.async_api import Locator, Page
 
 from agent.errors import SiteError
 from harness.browser import Session
+from harness.envs.tasks.patience import LoginError
 from harness.guard.urls import Address
-from harness.scoring.gathering.health import healthy_pages
+from harness.scoring.gathering.health import LOAD_SECONDS, load, navigating
 from harness.scoring.gathering.shop import PUBLISHED_ADMIN
-
-LOAD_SECONDS = 60
-"""A site that has just started compiles its pages on first use."""
 
 Form = tuple[Locator, Locator, Locator]
 """The user's field, the password's field and the button."""
-
-
-class LoginError(SiteError):
-    """The site works, but does not let us in."""
-
-    cause = "login"
 
 
 @dataclass(frozen=True)
@@ -55,16 +47,19 @@ class Login:
         if has_form:
             await user.fill(self.user)
             await password.fill(self.password)
-            with healthy_pages(session):
-                async with page.expect_navigation(wait_until="domcontentloaded"):
-                    await button.click()
-        if not await self.is_signed_in(session, url):
-            raise LoginError(
-                f"{url} did not accept the login of {self.user}. If its password is not WebArena's, set "
-                f"{self.variable}; if the account is locked, reset the site."
-                if has_form
-                else f"{url}{self.form_path} shows no login form. Check that it is the {self.site} site."
+            async with navigating(session, url), page.expect_navigation(wait_until="domcontentloaded"):
+                await button.click()
+        if await self.is_signed_in(session, url):
+            return
+        if not has_form:  # No password was tried, so this can be waited for.
+            raise SiteError(
+                f"{url}{self.form_path} shows no login form. If the site has just started, wait; otherwise "
+                f"check that it is the {self.site} site."
             )
+        raise LoginError(
+            f"{url} did not accept the login of {self.user}. If its password is not WebArena's, set "
+            f"{self.variable}; if the account is locked, reset the site."
+        )
 
     async def is_signed_in(self, session: Session, url: str) -> bool:
         await load(session, url + self.proof_path)
@@ -75,14 +70,8 @@ class Login:
                 "admin/security/password_is_forced 0 and admin/security/password_lifetime 0."
             )
         if self.proof_text:
-            return self.proof_text in await session.page.content()
+            return Address.of(session.page.url).is_web and self.proof_text in await session.page.content()
         return path.rstrip("/").endswith(self.proof_path.rstrip("/"))
-
-
-async def load(session: Session, url: str) -> None:
-    """Raises SiteError on a server's error. Waits for no image: the map's tiles may never come."""
-    with healthy_pages(session):
-        await session.page.goto(url, wait_until="domcontentloaded", timeout=LOAD_SECONDS * 1000)
 
 
 def _labelled(user: str, button: str, exact: bool = False) -> Callable[[Page], Form]:

@@ -1,24 +1,23 @@
 """Browser sessions on the deployment, each with a login of its own."""
 
-from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
+from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
-from typing import TypeVar
 
-import tenacity
 from playwright.async_api import Error as PlaywrightError
 
 from agent.errors import SiteError
 from harness.browser import Browser, Session
 from harness.browser.tabs import reason_of
+from harness.envs.tasks.patience import LoginError
 from harness.envs.webarena.deployment.cookies import Cookies, clash, keep_apart
-from harness.envs.webarena.deployment.login import LOGINS, LoginError
+from harness.envs.webarena.deployment.login import LOGINS
 from harness.guard import Rules
 from harness.guard.urls import Address
 
-T = TypeVar("T")
 
-LONGEST_PAUSE_SECONDS = 15
+class SharedCookieError(LoginError):
+    """Each login works, but not both at once."""
 
 
 @dataclass(frozen=True)
@@ -32,10 +31,7 @@ class Deployment:
         self, sites: Sequence[str], logins: Mapping[str, Cookies], init_script: str | None = None
     ) -> AsyncIterator[Session]:
         """It can reach only `sites`, so the scheduler's locks cover all that it might change."""
-        jars: dict[str, Cookies] = {}
-        for site, cookies in logins.items():
-            origin = Address.of(self.urls[site]).origin
-            jars[origin] = [*jars.get(origin, ()), *cookies]
+        jars = {self._origin(site): cookies for site, cookies in logins.items()}
         rules = Rules(
             origins=[self.urls[site] for site in sites], hidden=[login.password for login in LOGINS.values()]
         )
@@ -59,28 +55,25 @@ class Deployment:
                     f"{self.urls[site]} did not answer as expected: {reason_of(error)}."
                 ) from None
 
-    async def sign_in(self, site: str) -> Cookies:
-        """A new, verified login. It is made apart, so the agent's tab never holds the form or its history."""
-        async with self.visit(site) as session:
-            await LOGINS[site].sign_in(session, self.urls[site])
+    async def logins(self, sites: Sequence[str]) -> dict[str, Cookies]:
+        """New logins to all of `sites`. Those on one origin share a jar, which is under the first's name."""
+        groups: dict[str, list[str]] = {}
+        for site in filter(LOGINS.__contains__, sites):
+            groups.setdefault(self._origin(site), []).append(site)
+        return {group[0]: await self.sign_in(*group) for group in groups.values()}
+
+    async def sign_in(self, *sites: str) -> Cookies:
+        """Verified, and made apart, so that the agent's tab never holds the form or its history."""
+        async with self.visit(sites[0]) as session:
+            for site in sites:
+                await LOGINS[site].sign_in(session, self.urls[site])
+            for site in sites[:-1]:
+                if not await LOGINS[site].is_signed_in(session, self.urls[site]):
+                    raise SharedCookieError(
+                        f"Signing in to {sites[-1]} ends the login to {site}, since they share a cookie on "
+                        f"{self._origin(site)}. Give each site its own port or host name."
+                    )
             return await session.context.cookies()
 
-
-async def patiently(attempt: Callable[[], Awaitable[T]], seconds: float) -> T:
-    """Tries again while a site fails. A refused login gets one more try, as more would lock the account."""
-    refusals = 0
-
-    def is_spent(state: tenacity.RetryCallState) -> bool:
-        nonlocal refusals
-        refusals += isinstance(state.outcome and state.outcome.exception(), LoginError)
-        return refusals > 1 or (state.attempt_number > 1 and (state.seconds_since_start or 0) >= seconds)
-
-    async for trial in tenacity.AsyncRetrying(
-        retry=tenacity.retry_if_exception_type(SiteError),
-        stop=is_spent,
-        wait=tenacity.wait_exponential(multiplier=min(seconds / 10, 1), max=LONGEST_PAUSE_SECONDS),
-        reraise=True,
-    ):
-        with trial:
-            result = await attempt()
-    return result
+    def _origin(self, site: str) -> str:
+        return Address.of(self.urls[site]).origin
