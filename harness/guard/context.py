@@ -5,6 +5,7 @@ from playwright.async_api import BrowserContext
 from agent.errors import ActionError
 from agent.records import SafetyEvent
 from harness.guard.network.gate import Gate
+from harness.guard.privacy.cookies import CookieWatch
 from harness.guard.urls import Address
 
 
@@ -12,6 +13,7 @@ class GuardedContext:
     def __init__(self, context: BrowserContext, gate: Gate) -> None:
         self.context = context
         self._gate = gate
+        self.cookies = CookieWatch(context, gate.vault)
 
     def check_goto(self, url: str) -> None:
         """Raise ActionError unless the agent may open `url`. Many schemes never reach the network."""
@@ -24,6 +26,10 @@ class GuardedContext:
         """What was stopped since the last call."""
         events, self._gate.events = self._gate.events, []
         return events
+
+    @property
+    def writes_sent(self) -> int:
+        return self._gate.writes_sent
 
     @property
     def has_secrets(self) -> bool:

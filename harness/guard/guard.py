@@ -28,6 +28,7 @@ LAUNCH_ARGS = (
     "--enable-features=CDPScreenshotNewSurface,"
     f"PrefetchSchedulerTesting:{_PREFETCH_SLOTS}Base/0/{_PREFETCH_SLOTS}Burst/0",
     "--webrtc-ip-handling-policy=disable_non_proxied_udp",
+    "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",  # As the headless shell spells it.
 )
 
 

@@ -52,8 +52,13 @@ class Address(NamedTuple):
         return f"{self.scheme}:{self.host}{self.path}"
 
     @property
+    def printable_path(self) -> str:
+        """Without what follows `;`, where some servers keep a session id."""
+        return self.path.partition(";")[0]
+
+    @property
     def printable(self) -> str:
-        """Also without what follows `;`, where some servers keep a session id, or a script's text."""
+        """Without a session id or a script's text."""
         if self.host or self.scheme == "file":
-            return self.origin + self.path.partition(";")[0]
+            return self.origin + self.printable_path
         return f"{self.scheme}:" if self.scheme else ""

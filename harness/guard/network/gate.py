@@ -25,7 +25,7 @@ class Gate:
         self._headers = {name.lower(): value for name, value in headers.items()}
         self._limiter = limiter
         self._replay = Replay(rules.har, self.vault) if rules.har else None
-        self._writes_sent = 0
+        self.writes_sent = 0
 
     @property
     def asset_patterns(self) -> list[str]:
@@ -44,7 +44,7 @@ class Gate:
             return self._block(
                 request, f"the page is over the limit of {self.rules.rate:g} requests a second"
             )
-        self._writes_sent += request.is_write and not request.is_preflight
+        self.writes_sent += request.is_write and not request.is_preflight
         if wait:
             await asyncio.sleep(wait)
         return request.send(self._headers if self.rules.owns(request.address) else {})
@@ -62,7 +62,7 @@ class Gate:
 
     def _refusal(self, request: HeldRequest) -> str | None:
         if request.is_write:
-            return self.rules.write_refusal(request.method, request.address, self._writes_sent)
+            return self.rules.write_refusal(request.method, request.address, self.writes_sent)
         return self.rules.navigation_refusal(request.address) if request.is_navigation else None
 
     def _turn(self, request: HeldRequest) -> float | None:

@@ -38,11 +38,11 @@ def redact(text: str) -> str:
     text = PRIVATE_KEY.sub("[token]", text)
     text = JSON_WEB_TOKEN.sub("[token]", text)
     text = LABELLED_TOKEN.sub(r"\1[token]", text)
-    text = LONG_WORD.sub(lambda word: "[token]" if _is_token(word[0]) else word[0], text)
+    text = LONG_WORD.sub(lambda word: "[token]" if is_token(word[0]) else word[0], text)
     return DIGIT_GROUPS.sub(lambda digits: _without_cards(digits[0]), text)
 
 
-def _is_token(word: str) -> bool:
+def is_token(word: str) -> bool:
     """Random text changes between digits, small letters and capitals far more often than names do."""
     if VENDOR_PREFIX.match(word):
         return True

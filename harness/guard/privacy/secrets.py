@@ -32,6 +32,14 @@ class Vault:
         self._named = {secret.name.lower(): secret for secret in secrets}
         self._stand_ins = dict.fromkeys(filter(None, map(str.strip, hidden)), HIDDEN)
         self._stand_ins |= {secret.value.get_secret_value().strip(): secret.placeholder for secret in secrets}
+        self._lasting = self._stand_ins
+
+    def hide_for_now(self, values: Iterable[str]) -> None:
+        """In place of the last call's values, so that a cookie renewed on each page does not pile up."""
+        stand_ins = dict.fromkeys(filter(None, map(str.strip, values)), HIDDEN) | self._lasting
+        if stand_ins != self._stand_ins:
+            self._stand_ins = stand_ins
+            vars(self).pop("_search", None)
 
     def __bool__(self) -> bool:
         return bool(self._stand_ins)

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from agent.errors import ActionError
 from harness.guard import Rules, Secret
+from harness.guard.privacy import credentials
 from harness.guard.privacy.secrets import Vault
 
 HOME = "https://shop.example"
@@ -93,7 +94,7 @@ async def test_events_hold_no_query_or_credentials(own, visit):
 
 async def test_login_cookies_and_headers_are_concealed(own, visit):
     cookies = [
-        {"name": "id", "value": "cookie-value-1", "url": own.url},
+        {"name": "id", "value": "c00kie-va1ue", "url": own.url, "httpOnly": True},
         {"name": "l", "value": "en-US", "url": own.url},
     ]
     options = {
@@ -106,3 +107,23 @@ async def test_login_cookies_and_headers_are_concealed(own, visit):
             guarded.conceal(f"{sent['Cookie']} {sent['Authorization']}")
             == "id=[hidden]; l=en-US Bearer [hidden]"
         )
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "hidden"),
+    [
+        ("user", "administrator", False),
+        ("tz", "America/Argentina/Buenos_Aires", False),
+        ("cookie_consent", "accepted_all", False),
+        ("user", "MarvelsGrantMan136", False),
+        ("auth_user", "emma.lopez", False),
+        ("site", "shopping_admin", False),
+        ("visit", "4815162342", True),
+        ("PHPSESSID", "plainletters", True),
+        ("connect.sid", "plainletters", True),
+        ("u", "7:9f8a7c6e5d4b3a2f1e0d9c8b", True),
+    ],
+)
+def test_only_cookies_that_could_log_in_are_hidden(name, value, hidden):
+    state = {"cookies": [{"name": name, "value": value, "httpOnly": name in ("visit", "user", "site")}]}
+    assert list(credentials.in_storage_state(state)) == [value] * hidden
