@@ -13,11 +13,12 @@ from harness.browser.scripts import page_script
 from harness.browser.session import Session
 from harness.browser.settings import BrowserSettings
 from harness.browser.tabs import reason_of
+from harness.browser.watchdog import watch
 from harness.guard import Guard, Rules
 
 
 class Browser:
-    """An async context manager. If Chromium crashes, the next session starts another."""
+    """An async context manager. If Chromium crashes or freezes, the next session starts another."""
 
     def __init__(self, settings: BrowserSettings) -> None:
         self.settings = settings
@@ -33,6 +34,7 @@ class Browser:
 
     async def __aexit__(self, *_: object) -> None:
         async with self._running:
+            self._running.callback(self._watchdog.cancel)
             await self._chromium.close()
 
     @property
@@ -53,6 +55,7 @@ class Browser:
             try:
                 async with self._relaunching:
                     if not self._chromium.is_connected():
+                        self._watchdog.cancel()
                         await self._launch()
                 guarded = await stack.enter_async_context(
                     self._guard.context(
@@ -73,4 +76,6 @@ class Browser:
 
     async def _launch(self) -> None:
         self._chromium = await launch(self._playwright, self.settings)
+        patience = self.settings.action_seconds + self.settings.navigation_seconds
+        self._watchdog = await watch(self._chromium, patience)
         self._guard = await Guard.attach(self._chromium)

@@ -17,6 +17,8 @@ from harness.browser.tabs import LiveTab, UnresponsiveError
 
 class Observer:
     def __init__(self) -> None:
+        self.shows_password = False
+        """Whether the page last read draws one in plain letters."""
         self._next_id = 1
         self._frame_of_id: dict[str, Frame] = {}
         self._acknowledged: WeakKeyDictionary[Frame, int] = WeakKeyDictionary()
@@ -31,6 +33,7 @@ class Observer:
 
     async def read(self, tab: LiveTab, conceal: Callable[[str], str] | None) -> Node:
         self._frame_of_id = {}
+        self.shows_password = False
         tab.title, nodes = await self._read_frame(tab, tab.page.main_frame, conceal)
         return Node("document", children=nodes)
 
@@ -47,6 +50,7 @@ class Observer:
             node = Node(role, name, in_view=bool(in_view), children=[build(*child) for child in below])
             if rest:
                 node.id, node.value, node.states, node.url = rest
+                self.shows_password |= "revealed" in node.states
                 if role == "iframe":
                     holders.append(node)
                 elif node.id:

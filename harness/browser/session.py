@@ -48,6 +48,7 @@ class Session:
         self._settings = settings
         self._notes: list[str] = []
         self._part = 0
+        self._writes_sent = 0
         self._shows_secret = False
         self._files = Files(guarded.conceal)
         self._observer = Observer()
@@ -99,6 +100,7 @@ class Session:
         if len(urls) > 1:
             await self._window.focus(first)
         self._window.traffic.drain(self._guarded.conceal)
+        self._writes_sent = self._guarded.writes_sent
 
     async def settle(self) -> None:
         """Waits for whatever has begun in the active tab since it last settled."""
@@ -117,6 +119,7 @@ class Session:
             self._shows_secret = False
             try:
                 tab = await self._window.front()
+                await self._guarded.cookies.catch_up()
                 root = await self._observer.read(tab, self._conceal if self._guarded.has_secrets else None)
                 tabs = await self._window.listed()
             except UnresponsiveError as error:
@@ -149,13 +152,17 @@ class Session:
             "observe": time.perf_counter() - settled,
         }
         safety = self._guarded.drain()
-        notes, self._notes = [*_blocked(safety), *self._notes], []
+        wrote = self._guarded.writes_sent > self._writes_sent
+        self._writes_sent = self._guarded.writes_sent
+        if self._window.left_request:
+            self._note("A request is unanswered, so the page may still be loading; noop() waits for it.")
+        notes, self._notes = [*_blocked(safety, wrote), *self._notes], []
         network = self._window.traffic.drain(self._guarded.conceal)
         return Outcome(page, error, [*map(self._worded, notes)], network, safety, self.screenshot(), seconds)
 
     def screenshot(self) -> str | None:
         """Of the page last observed, unless it shows a secret. See `Outcome.screenshot`."""
-        if self._shows_secret or not self._settings.screenshots:
+        if self._shows_secret or self._observer.shows_password or not self._settings.screenshots:
             return None
         return self._files.screenshot(self._window.active.devtools)
 
@@ -202,10 +209,11 @@ def _sentence(clause: str) -> str:
     return f"{clause[:1].upper()}{clause[1:].removesuffix('.')}."
 
 
-def _blocked(events: Sequence[SafetyEvent]) -> list[str]:
+def _blocked(events: Sequence[SafetyEvent], wrote: bool) -> list[str]:
+    warning = "" if wrote else " Nothing was changed, whatever the page says."
     notes = {
         f"Blocked: {event.method} {event.url} was not sent, because {event.reason}."
-        + (" Nothing was changed, whatever the page says." if event.kind == "write" else ""): event.kind
+        + (warning if event.kind == "write" else ""): event.kind
         for event in events
         if event.kind != "secret"  # That one is the action's error.
     }

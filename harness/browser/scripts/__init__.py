@@ -11,7 +11,7 @@ from agent.errors import ActionError
 
 _PARTS = (
     "dom",
-    *("activity/jobs", "activity/sources", "activity/settle"),
+    *("activity/jobs", "activity/roots", "activity/sources", "activity/messages", "activity/settle"),
     *("elements/listeners", "elements/visibility", "elements/roles", "elements/names", "elements/states"),
     "elements/clickables",
     *("tree/compact", "tree/labels", "tree/nodes", "tree/reader", "tree/ids"),

@@ -13,7 +13,7 @@ function elementFor(id) {
 function usable(id) {
   const element = elementFor(id);
   if (isDisabled(element.control ?? element)) throw new Refusal("it is disabled");
-  if (!element.checkVisibility() && styleOf(element).display !== "contents")
+  if (!drawnBy(element).checkVisibility() && styleOf(element).display !== "contents")
     throw new Refusal("it is no longer visible");
   return element;
 }
@@ -45,7 +45,7 @@ function* pointsOn(element) {
   const screen = screenSize();
   const contents = document.createRange();
   contents.selectNodeContents(element);
-  for (const box of [...element.getClientRects(), ...contents.getClientRects()].slice(0, 6)) {
+  for (const box of [...boxesOf(element), ...contents.getClientRects()].slice(0, 6)) {
     const [left, top] = [Math.max(box.left, 0), Math.max(box.top, 0)];
     const [width, height] = [
       Math.min(box.right, screen.width) - left,
@@ -78,7 +78,7 @@ async function aim(id, toClick) {
   if (toClick && element.localName === "select") throw new Refusal("it is a list: use select_option");
   let { point, cover } = findPoint(element);
   for (const block of point ? [] : ["center", "start", "end"]) {
-    element.scrollIntoView({ block, inline: "center", behavior: "instant" });
+    drawnBy(element).scrollIntoView({ block, inline: "center", behavior: "instant" });
     await nextFrame(); // Sticky headers and frames take their new places.
     ({ point, cover } = findPoint(element));
     if (point) break;

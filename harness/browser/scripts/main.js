@@ -1,6 +1,7 @@
 // Starts the watchers, and gives the harness its one way in.
 
 followActivity();
+followRoots();
 followListeners();
 
 const onInvalid = (event) => triedFields.add(event.target);

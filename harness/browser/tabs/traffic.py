@@ -1,12 +1,12 @@
 """The requests of a step: their summary, and those that the page's own script cannot follow."""
 
 from collections.abc import Callable
-from urllib.parse import urlsplit
 
 from playwright.async_api import BrowserContext, Request, Response
 
 from agent.records import Exchange
 from harness.browser.tabs.pending import Pending
+from harness.guard.urls import Address
 
 _SUMMARISED = frozenset({"document", "xhr", "fetch", "ping", "eventsource"})
 _AWAITED = frozenset({"document", "script", "stylesheet"})
@@ -34,11 +34,9 @@ class Traffic:
         statuses, self._statuses = self._statuses, {}
         exchanges = []
         for request, status in statuses.items():
-            url = urlsplit(request.url)
-            origin = f"{url.scheme}://{url.netloc.rpartition('@')[2]}"
-            exchanges.append(
-                Exchange(method=request.method, origin=conceal(origin), path=conceal(url.path), status=status)
-            )
+            address = Address.of(request.url)
+            origin, path = conceal(address.origin), conceal(address.printable_path)
+            exchanges.append(Exchange(method=request.method, origin=origin, path=path, status=status))
         return exchanges
 
     def _on_request(self, request: Request) -> None:

@@ -26,6 +26,8 @@ class Window:
         self, context: BrowserContext, settings: BrowserSettings, files: Files, note: Callable[[str], None]
     ) -> None:
         self.tabs: list[LiveTab] = []
+        self.left_request = False
+        """Whether the last `settle` ended before its deadline with a request of its step unanswered."""
         self._context = context
         self._settings = settings
         self._files = files
@@ -74,6 +76,7 @@ class Window:
                 return
             if time.time() >= self._deadline:
                 break
+        self.left_request = False
         self._note("The page may still be loading; noop() waits for it to change.")
 
     def _awaiting(self) -> bool:
@@ -102,14 +105,18 @@ class Window:
         arguments = (int(self._began * 1000), self._deadline * 1000, sorted(self._slow_requests))
         allowed = max(0, self._deadline - time.time())
         calls = (tab.answer(scripts.call(frame, "settle", *arguments), allowed, frame) for frame in frames)
-        quiet = True
+        quiet, self.left_request = True, False
         for frame, reply in zip(frames, await asyncio.gather(*calls, return_exceptions=True), strict=True):
             if isinstance(reply, Error) or (isinstance(reply, UnresponsiveError) and frame.parent_frame):
                 quiet = False  # The frame has navigated, gone or hung.
                 continue
             if isinstance(reply, BaseException):
                 raise reply
+            self._slow_requests.difference_update(reply["merelySlow"].splitlines())
             self._slow_requests.update(reply["unanswered"].splitlines())
+            self.left_request |= reply["leftRequest"]
+            for message in reply["messages"].splitlines():
+                self._note(f"The page showed a message that has since gone: {message}")
             if reply["downloading"]:
                 self._expect_download()
             if reply["parsing"] and not frame.parent_frame and self._may_still_load():
@@ -123,9 +130,12 @@ class Window:
         return time.time() + self._settings.settle_seconds < self._began + self._settings.navigation_seconds
 
     def _on_page(self, page: Page) -> None:
+        page.on("download", self._on_download)
+        if _only_downloads(page):
+            self._expect_download()
+            return
         self._pending.add(page, self._settings.action_seconds)
         self._pending.done(NEW_TAB)
-        page.on("download", self._on_download)
         self._adopting[page] = asyncio.create_task(self._adopt(page, announce=not self._opening))
         # A popup may close before it is adopted, and then nobody asks for the result.
         self._adopting[page].add_done_callback(lambda task: task.cancelled() or task.exception())
@@ -166,6 +176,9 @@ class Window:
         self._pending.done(NEW_TAB)  # A tab opened for a download never appears.
         try:
             self._note(await self._files.keep(download))
+            if _only_downloads(download.page):
+                with suppress(Error):
+                    await download.page.close()
         finally:
             self._pending.done(download)
 
@@ -173,3 +186,8 @@ class Window:
         if not 0 <= index < len(self.tabs):
             raise ActionError(f"there is no tab {index}; the last is {len(self.tabs) - 1}")
         return self.tabs[index]
+
+
+def _only_downloads(page: Page) -> bool:
+    """A tab opened for a file has no address. Chromium closes it, but its headless shell does not."""
+    return not page.url

@@ -177,3 +177,12 @@ async def test_a_failed_action_says_why(visit):
         (Fill(ids["Count"], "many"), "it takes a number"),
     ]:
         assert (await page.attempt(action)).error == f"Element {action.bid}: {reason}."
+
+
+async def test_an_image_maps_link_is_clicked(visit):
+    page = await visit(
+        """<img usemap=#m width=90 height=50 style='margin-top:2000px'
+        src="data:image/svg+xml,<svg xmlns='http://www.w3.org/2000/svg'/>">
+        <map name=m><area href=#north alt=North coords=50,0,90,50></map>"""
+    )
+    assert (await page.click("North")).page.url.endswith("#north")

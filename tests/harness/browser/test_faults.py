@@ -4,7 +4,7 @@ from contextlib import suppress
 import psutil
 import pytest
 
-from agent.actions.types import Click, Noop
+from agent.actions.types import Click, NewTab, Noop
 from agent.errors import BrowserError, SetupError
 from harness.browser import Browser, BrowserSettings
 
@@ -60,6 +60,21 @@ async def test_a_crash_costs_one_episode(visit_alone, impatient, kind):
     with pytest.raises(BrowserError, match="crashed"):
         await page.attempt(Noop())
     assert (await visit_alone("After", browser=impatient)).text == "After"
+
+
+@pytest.mark.parametrize("during", ["a step", "a start"])
+async def test_a_frozen_chromium_costs_one_episode(visit_alone, impatient, during):
+    page = await visit_alone("Before", browser=impatient)
+    (main,) = [psutil.Process(each["id"]) for each in await processes_of(page) if each["type"] == "browser"]
+    main.suspend()
+    try:
+        async with asyncio.timeout(40):
+            with pytest.raises(BrowserError):
+                await (page.attempt(NewTab()) if during == "a step" else visit_alone("", browser=impatient))
+            assert (await visit_alone("After", browser=impatient)).text == "After"
+    finally:
+        with suppress(psutil.NoSuchProcess):
+            main.kill()
 
 
 async def test_nothing_outlives_the_browser_and_screenshots_can_be_off(visit_alone, tmp_path):

@@ -3,7 +3,8 @@ from aiohttp import web
 
 from agent.actions.types import Click, Fill, GoBack, GoForward, Goto, NewTab, TabClose, TabFocus
 from agent.errors import SiteError
-from harness.guard import Rules, Secret
+from harness.guard import Endpoint, Rules, Secret
+from harness.guard.urls import Address
 
 
 async def test_dialogs_are_accepted_and_reported(visit):
@@ -133,3 +134,45 @@ async def test_a_secret_is_typed_but_never_seen(visit_alone, pages, tmp_path):
     assert outcome.notes and outcome.network
     assert "s3cr3t" not in repr(outcome)
     assert outcome.screenshot is None
+
+
+async def test_nothing_is_called_unchanged_if_another_write_was_sent(visit_alone, pages):
+    page = await visit_alone(
+        """<button onclick="navigator.sendBeacon('stats'); fetch('like', {method: 'POST'})">Like</button>""",
+        rules={
+            "mode": "controlled",
+            "endpoints": [Endpoint("POST", Address.of(f"{pages.origins[0]}/*/like"))],
+            "quota": 1,
+        },
+    )
+    sent, refused = await page.click("Like"), await page.click("Like")
+    assert "Nothing was changed" not in " ".join(sent.notes)
+    assert "Nothing was changed" in refused.notes[0]
+    assert f"{page.url}stats was not sent" in " ".join([*sent.notes, *refused.notes])
+
+
+@pytest.mark.parametrize("show", ["p.type = 'text'", "p.outerHTML = `<input id=p value=${p.value}>`"])
+async def test_a_revealed_password_is_in_no_text_or_screenshot(visit_alone, tmp_path, show):
+    page = await visit_alone(
+        f"""<input id=p type=password value=hunter2><button onclick="{show}">Show</button>"""
+    )
+    page.session.save_files_in(tmp_path)
+    assert page.session.screenshot()
+    outcome = await page.click("Show")
+    assert "hunter2" not in repr(outcome)
+    assert (page["p"].value, outcome.screenshot) == ("••••••••", None)
+
+
+async def test_a_session_cookie_set_during_the_episode_is_concealed(visit_alone):
+    async def log_in(_):
+        response = web.Response(status=302, headers={"Location": "home;jsessionid=ABCDEF0123456789"})
+        response.set_cookie("JSESSIONID", "ABCDEF0123456789")
+        response.set_cookie("user", "administrator")
+        return response
+
+    home = {"home;jsessionid=ABCDEF0123456789": "<script>document.write(document.cookie)</script>"}
+    page = await visit_alone("<a href=login>Log in</a>", login=log_in, **home)
+    outcome = await page.click("Log in")
+    assert "ABCDEF" not in repr(outcome)
+    assert page.text == "JSESSIONID=[hidden]; user=administrator"
+    assert outcome.network[-1].path.endswith("/home")

@@ -8,12 +8,15 @@ const LOOP_MS = 700; // Long enough for a scripted slide or fade to finish.
 const LOOP_TICK_MS = 100;
 const SOCKET_REPLY_MS = 500;
 const LOAD_EVENT_MS = 1000; // Images get this long once the document is parsed.
+const FRAME_MS = 200; // A frame that is hidden or off screen may never be drawn.
+const REQUESTS_IN_A_ROW = 10;
 const RESTLESS_FRAMES = 6;
 
 // A sandbox without scripts runs no callbacks, ours included.
 const scriptless = matchMedia("(scripting: none)").matches;
 const jobs = new Set();
 const lastFinished = new Map();
+const merelySlow = new Set(); // Requests that outlasted a step, were answered, and were not made again.
 let running = null;
 const createdAt = now();
 let parsedAt = 0;
@@ -39,15 +42,25 @@ function enter(job) {
 const newChain = () => ({ key: "", parent: null, began: now(), waited: 0, loopBegan: 0, leftLoop: false });
 
 function usesOf(key, job) {
-  let uses = 0;
-  for (; job; job = job.parent) if (job.key === key) uses++;
+  const uses = [];
+  for (; job; job = job.parent) if (job.key === key) uses.push(job);
   return uses;
 }
 
-// `delay` is a timer's. Anything else may come twice in a chain, as a count and then a list do.
+// A request may come twice in a chain, as a count and then a list do, and more often in one brisk run.
+function isLoop(key, delay, parent) {
+  const uses = usesOf(key, parent);
+  if (delay !== null) return uses.length > 0;
+  if (uses.length < 2) return false;
+  const paused = parent.waited > uses[0].waited;
+  return paused || uses.length >= REQUESTS_IN_A_ROW || now() > uses.at(-1).started + LONGEST_TIMER_MS;
+}
+
+// `delay` is a timer's.
 function start(key, delay = null, parent = running ?? lastFinished.get(key) ?? newChain()) {
   let { began, loopBegan, leftLoop } = parent;
-  if (!loopBegan) loopBegan = usesOf(key, parent) >= (delay === null ? 2 : 1) ? now() : 0;
+  if (merelySlow.has(key) && usesOf(key, parent).length) merelySlow.delete(key);
+  if (!loopBegan) loopBegan = isLoop(key, delay, parent) ? now() : 0;
   else if (!leftLoop && delay === null && now() < loopBegan + LOOP_MS && !lastFinished.has(key)) {
     [loopBegan, leftLoop] = [0, true]; // A first request out of a brief loop, as when a fade has ended.
   }
@@ -65,6 +78,7 @@ function cancel(job) {
 function finish(job) {
   if (lastFinished.size > 500) lastFinished.clear();
   lastFinished.set(job.key, job);
+  if (job.overdue) merelySlow.add(job.key);
   enter(job);
   cancel(job);
 }
@@ -72,9 +86,9 @@ function finish(job) {
 // When a job stops being worth the wait.
 function patience(job, since) {
   if (job.began < since) return 0;
-  if (job.delay === null) return job.loopBegan ? job.loopBegan + LOOP_MS : (job.expires ?? Infinity);
-  if (!job.loopBegan)
-    return job.delay <= LONGEST_TIMER_MS && job.waited <= TIMERS_PER_CHAIN_MS ? Infinity : 0;
+  const expires = job.expires ?? Infinity;
+  if (job.delay === null) return job.loopBegan ? job.loopBegan + LOOP_MS : expires;
+  if (!job.loopBegan) return job.delay <= LONGEST_TIMER_MS && job.waited <= TIMERS_PER_CHAIN_MS ? expires : 0;
   if (job.delay > LOOP_TICK_MS) return 0;
   return Math.min(job.loopBegan + LOOP_MS, Math.max(job.loopBegan, changedAt) + job.delay + LOOP_TICK_MS);
 }

@@ -1,5 +1,7 @@
 // Waits for a frame to come to rest.
 
+const CONTENT = { subtree: true, childList: true, characterData: true };
+
 // Resolves after the next paint, or soon anyway in a frame that is not being painted.
 const nextFrame = () =>
   new Promise((resolve) => {
@@ -15,12 +17,16 @@ const woken = (ms) =>
     wake = () => (nativeClear(timer), nextTask(resolve), (wake = () => {}));
   });
 
+const shortAnimations = () =>
+  allRoots()
+    .flatMap((root) => root.getAnimations())
+    .filter(({ playState, playbackRate }) => playState === "running" && playbackRate)
+    .filter(({ effect }) => effect?.getComputedTiming().endTime <= LONGEST_TIMER_MS);
+
 // Jumping to the end of a short CSS animation gives the same page as waiting for it.
-function finishAnimations() {
+function finishAnimations(animations) {
   let finished = false;
-  for (const animation of document.getAnimations()) {
-    if (animation.playState !== "running" || !animation.playbackRate) continue;
-    if (!(animation.effect?.getComputedTiming().endTime <= LONGEST_TIMER_MS)) continue;
+  for (const animation of animations) {
     animation.finish();
     finished ||= !/color|shadow/.test(animation.transitionProperty ?? "");
   }
@@ -41,7 +47,7 @@ function busyUntil(since, slowKeys) {
   else if (createdAt >= since) until = parsedAt ? parsedAt + LOAD_EVENT_MS : Infinity;
   for (const job of jobs) {
     // A request like one that outlasted an earlier step is probably a long poll.
-    const limit = slowKeys.includes(job.key) ? job.started + LOOP_MS : Infinity;
+    const limit = slowKeys.includes(job.key) && !merelySlow.has(job.key) ? job.started + LOOP_MS : Infinity;
     until = Math.max(until, Math.min(limit, patience(job, since)));
   }
   return until;
@@ -55,33 +61,45 @@ async function settle(since, deadline, slowKeys) {
     changedAt = now();
     changed ||= !running?.loopBegan;
   });
+  const messages = new Messages();
   let worked = false;
   let quietSince = 0;
   for (let restless = 0; now() < deadline;) {
     if (document.readyState !== "loading") {
-      observer.observe(document, { subtree: true, childList: true, attributes: true, characterData: true });
+      for (const root of allRoots()) observer.observe(root, { ...CONTENT, attributes: true });
     }
     const until = Math.min(busyUntil(since, slowKeys), deadline);
+    const animations = shortAnimations();
+    if (until > now() || animations.length) messages.look(animations);
     if (until > now()) {
       await woken(Math.min(until - now(), LOOP_TICK_MS));
     } else {
       quietSince = now();
-      changed = finishAnimations();
+      changed = finishAnimations(animations);
       await nextFrame();
       if (busyUntil(since, slowKeys) <= now() && (!changed || ++restless > RESTLESS_FRAMES)) break;
     }
     worked = true;
   }
   observer.disconnect();
-  const unanswered = [...jobs].filter((job) => job.delay === null && patience(job, since) === Infinity);
+  const cutShort = busyUntil(since, slowKeys) > now();
+  const requests = [...jobs].filter((job) => job.delay === null && !job.needsNoReply && job.began >= since);
+  const unanswered = requests.filter((job) => patience(job, since) === Infinity);
+  for (const job of unanswered) {
+    job.overdue = true;
+    merelySlow.delete(job.key);
+  }
   const parsing = createdAt >= since && document.readyState === "loading";
   return {
-    cutShort: busyUntil(since, slowKeys) > now(),
+    cutShort,
     worked,
     parsing,
     quietSince,
     downloading: downloadAt >= since,
     unanswered: unanswered.map((job) => job.key).join("\n"),
+    merelySlow: [...merelySlow].join("\n"),
+    leftRequest: requests.length > 0,
+    messages: messages.gone().join("\n").toWellFormed(),
   };
 }
 
@@ -91,5 +109,5 @@ const nextChange = (ms) =>
     const done = () => (observer.disconnect(), nativeClear(timer), resolve());
     const observer = new MutationObserver(done);
     const timer = nativeTimeout(done, ms);
-    observer.observe(document, { subtree: true, childList: true, characterData: true });
+    for (const root of allRoots()) observer.observe(root, CONTENT);
   });

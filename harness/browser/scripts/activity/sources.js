@@ -1,9 +1,13 @@
 // Makes a job of each timer, request and message, and a new chain of each input.
 
+const LONGEST_RESOLVER = 80;
+
 function timerKey(callback, delay) {
   const source = sourceOf(callback);
-  // A promise's `resolve` has no source, so the place that asks for the pause tells it from others.
-  return `${delay} ${source.endsWith("[native code] }") ? new Error().stack : source.slice(0, 200)}`;
+  // All of a page's pauses share one `sleep`, so the place that asks for a pause tells it from others.
+  const stack = source.length <= LONGEST_RESOLVER ? String(new Error().stack) : "";
+  const isPause = source.endsWith("[native code] }") || stack.includes("new Promise");
+  return `${delay} ${isPause ? stack : source.slice(0, 200)}`;
 }
 
 function followTimers(schedule, unschedule, byHandle, delayOf) {
@@ -14,6 +18,7 @@ function followTimers(schedule, unschedule, byHandle, delayOf) {
     const repeats = schedule === "setInterval";
     const job = start(key, delay);
     if (repeats) job.loopBegan ||= now();
+    if (schedule === "requestAnimationFrame") job.expires = now() + FRAME_MS;
     const run = function (...values) {
       if (repeats) enter(job);
       else {
@@ -90,6 +95,7 @@ function followChannel(name, speak) {
     cancel(asked.get(channel));
     const job = start(name);
     job.expires = now() + SOCKET_REPLY_MS;
+    job.needsNoReply = true;
     asked.set(channel, job);
   };
   if (speak) {
@@ -134,7 +140,12 @@ function beginChain() {
 }
 
 // `document.open` drops a window's listeners, so each call from outside puts them back.
-const onInput = (event) => event.isTrusted && beginChain();
+function onInput(event) {
+  if (!event.isTrusted) return;
+  beginChain();
+  // Roots that were declared in markup never pass through `attachShadow`.
+  for (const target of event.composedPath()) if (target instanceof ShadowRoot) addRoot(target);
+}
 const onProgress = () => {
   parsedAt ||= now();
   wake();

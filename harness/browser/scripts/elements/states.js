@@ -8,8 +8,21 @@ function isFillable(element) {
 
 const isDisabled = (element) => element.matches(":disabled, [aria-disabled=true], [aria-disabled=true] *");
 
-// A "show password" switch changes the field's type, and must not unmask it.
+// A "show password" switch changes the field's type or puts another in its place, and must not unmask it.
 const passwordFields = new WeakSet();
+const passwords = new Set();
+const seenFields = new WeakSet(); // A user name that was there before may equal the password.
+
+const drawsDots = (field) => field.type === "password" || styleOf(field).webkitTextSecurity !== "none";
+
+function maskedValue(field) {
+  const { value } = field;
+  if (drawsDots(field) || (!seenFields.has(field) && passwords.has(value))) passwordFields.add(field);
+  seenFields.add(field);
+  if (!value || !passwordFields.has(field)) return value;
+  passwords.add(value);
+  return "••••••••";
+}
 
 function valueOf(element, tag) {
   if (tag === "select") return [...element.selectedOptions].map((option) => tidy(option.label)).join(", ");
@@ -20,9 +33,7 @@ function valueOf(element, tag) {
   }
   if (element.type === "file") return [...element.files].map((file) => file.name).join(", ");
   if (UNTYPED_INPUTS.has(element.type)) return null;
-  if (element.type === "password" || styleOf(element).webkitTextSecurity !== "none")
-    passwordFields.add(element);
-  return passwordFields.has(element) && element.value ? "••••••••" : element.value;
+  return maskedValue(element);
 }
 
 // Fields whose form has been submitted, or that the agent has filled: only then is being invalid news.
@@ -73,6 +84,7 @@ function statesOf(element, tag, role) {
   if (states.includes("editable") && element.matches(":focus")) states.push("focused");
   if (element.readOnly === true || aria("readonly") === "true") states.push("readonly");
   if (element.required === true || aria("required") === "true") states.push("required");
+  if (passwordFields.has(element) && element.value && !drawsDots(element)) states.push("revealed");
   if (tag === "textarea") states.push("multiline");
   if (tag === "select" && element.multiple) states.push("multiple");
   if (tag === "input" && FORMAT_OF_INPUT.has(element.type))
