@@ -1,7 +1,8 @@
 """Forelook's browser layer against BrowserGym's, in turn, on the same Chromium and pages. Prints Markdown.
 
-python benchmarks/browser.py --pages FOLDER        # everything
-python benchmarks/browser.py --quick miniwob late  # some rows, few samples
+python benchmarks/browser.py --pages FOLDER            # everything
+python benchmarks/browser.py --rounds 1 --no-defaults  # every row, sooner
+python benchmarks/browser.py --quick miniwob late      # some rows, few samples
 """
 
 import argparse
@@ -16,6 +17,7 @@ from functools import partial
 from itertools import pairwise
 from pathlib import Path
 from statistics import mean, median
+from typing import NamedTuple
 
 import psutil
 from playwright.async_api import async_playwright
@@ -42,23 +44,31 @@ Results = Mapping[str, Sequence[Result]]
 """Each contender's result in each round."""
 
 
+class Tokens(NamedTuple):
+    ours: int
+    theirs: int
+    without_urls: int
+    our_estimate: int
+
+
 @dataclass
 class Benchmark:
     chromium: str
     site: str
     quick: bool
+    rounds: int
+    players: Sequence[str]
     times: list[list[str]] = field(default_factory=list)
     phases: list[list[str]] = field(default_factory=list)
     tables: list[str] = field(default_factory=list)
 
-    async def race(self, job: Job, *, rounds: int = 3, players: Iterable[str] = PLAYERS) -> Results:
+    async def race(self, job: Job, *, most_rounds: int | None = None, players: Iterable[str] = ()) -> Results:
         """The contenders take turns, so that a slow spell of the machine falls on each."""
         results = defaultdict(list)
-        for _ in range(1 if self.quick else rounds):
-            for name in players:
-                if not (self.quick and name == DEFAULTS):
-                    print(f"{name}: {job.episodes[0].url}", file=sys.stderr)
-                    results[name].append(await PLAYERS[name](job, self.chromium))
+        for _ in range(min(self.rounds, most_rounds or self.rounds)):
+            for name in players or self.players:
+                print(f"{name}: {job.episodes[0].url}", file=sys.stderr)
+                results[name].append(await PLAYERS[name](job, self.chromium))
         return results
 
     def add_times(
@@ -101,11 +111,11 @@ class Benchmark:
         self.add_times("Step on a table of 200 rows", 8, results, _steps)
 
     async def table2000(self) -> None:
-        results = await self.race(work.table(self.site, 2000, steps=1 if self.quick else 3), rounds=2)
+        results = await self.race(work.table(self.site, 2000, steps=1 if self.quick else 3), most_rounds=2)
         self.add_times("Step on a table of 2,000 rows", 8, results, _steps)
 
     async def late(self) -> None:
-        results = await self.race(work.late_pages(self.site), rounds=1)
+        results = await self.race(work.late_pages(self.site), most_rounds=1)
         last = {name: [episode[-1] for episode in result.episodes] for name, [result] in results.items()}
         rows = [
             [
@@ -125,38 +135,27 @@ class Benchmark:
     async def tokens(self, saved: Sequence[Path], tokenizer_name: str) -> None:
         tokenizer = Tokenizer.from_pretrained(tokenizer_name)
         tokenizer.no_truncation()
-        race = partial(self.race, rounds=1, players=(OURS, WAITS_OFF))
+        race = partial(self.race, most_rounds=1, players=(OURS, WAITS_OFF))
         async with work.gitea() as site:
             groups = {"Gitea": await race(work.gitea_pages(site))}
-        groups["Table of 200 rows"] = await race(work.table(self.site, 200, steps=0))
-        groups["Table of 2,000 rows"] = await race(work.table(self.site, 2000, steps=0))
-        for file in saved:
-            groups[f"`{file.name}`"] = await race(work.saved_pages(self.site, [file]))
+        groups["Tables"] = await race(work.tables(self.site, (200, 2000)))
+        if saved:
+            groups["Saved pages"] = await race(work.saved_pages(self.site, saved))
 
-        counts = defaultdict(list)
-        for group, results in groups.items():
-            for [ours], [theirs] in zip(
-                results[OURS][0].episodes, results[WAITS_OFF][0].episodes, strict=True
-            ):
-                texts = (ours.text, theirs.text, LINK_ADDRESS.sub("", theirs.text))
-                counts[group].append(
-                    (*(len(tokenizer.encode(text)) for text in texts), count_tokens(ours.text))
-                )
+        counts = {group: _count_tokens(results, tokenizer) for group, results in groups.items()}
         every = [page for group in counts.values() for page in group]
         rows = [_token_row(group, each) for group, each in {**counts, "**All**": every}.items()]
         header = [
-            "Tokens per page",
-            "Pages",
-            OURS,
-            "BrowserGym",
-            "Ratio",
-            "Ratio without its link URLs",
-            "Our estimate",
+            *("Tokens per page", "Pages", OURS, "BrowserGym", "Ratio"),
+            *("BrowserGym without link URLs", "Ratio", "Our estimate"),
         ]
-        typical = median(theirs / ours for ours, theirs, *_ in every)
+        ours, theirs, bare, _ = map(sum, zip(*every, strict=True))
         self.tables.append(
             f"{_table(header, rows)}\n\nMeans, counted with the tokenizer of {tokenizer_name}. "
-            f"The median page's ratio is {typical:.1f}× (target {_verdict(typical, 2)})."
+            f"Target over all pages: {_verdict(theirs / ours, 2)}; "
+            f"without link URLs: {_verdict(bare / ours, 2)}. The median page's ratio is "
+            f"{median(page.theirs / page.ours for page in every):.1f}×, "
+            f"or {median(page.without_urls / page.ours for page in every):.1f}× without link URLs."
         )
 
     def report(self) -> str:
@@ -175,10 +174,20 @@ def _steps(result: Result) -> list[Observation]:
     return [seen for episode in result.episodes for seen in episode[1:]]
 
 
-def _token_row(group: str, counts: Sequence[Sequence[int]]) -> list[str]:
+def _count_tokens(results: Results, tokenizer: Tokenizer) -> list[Tokens]:
+    counts = []
+    for [ours], [theirs] in zip(results[OURS][0].episodes, results[WAITS_OFF][0].episodes, strict=True):
+        texts = (ours.text, theirs.text, LINK_ADDRESS.sub("", theirs.text))
+        counts.append(
+            Tokens._make([*(len(tokenizer.encode(text)) for text in texts), count_tokens(ours.text)])
+        )
+    return counts
+
+
+def _token_row(group: str, counts: Sequence[Tokens]) -> list[str]:
     ours, theirs, bare, estimate = map(mean, zip(*counts, strict=True))
-    ratios = (f"{theirs / ours:.1f}×", f"{bare / ours:.1f}×")
-    return [group, str(len(counts)), f"{ours:,.0f}", f"{theirs:,.0f}", *ratios, f"{estimate:,.0f}"]
+    compared = (cell for count in (theirs, bare) for cell in (f"{count:,.0f}", f"{count / ours:.1f}×"))
+    return [group, str(len(counts)), f"{ours:,.0f}", *compared, f"{estimate:,.0f}"]
 
 
 def _verdict(ratio: float, target: int) -> str:
@@ -199,7 +208,8 @@ async def main(options: argparse.Namespace) -> None:
     if chromium is None:
         raise SetupError("No Chromium was found. Run: python -m harness.browser")
     async with pages.serve(options.pages) as site:
-        benchmark = Benchmark(chromium, site, options.quick)
+        players = (OURS, WAITS_OFF) if options.quick or options.no_defaults else tuple(PLAYERS)
+        benchmark = Benchmark(chromium, site, options.quick, 1 if options.quick else options.rounds, players)
         try:
             for row in options.rows or ROWS:
                 arguments = (options.saved, options.tokenizer) if row == "tokens" else ()
@@ -216,6 +226,8 @@ def parse_options() -> argparse.Namespace:
     )
     parser.add_argument("rows", nargs="*", help=f"any of {', '.join(ROWS)}; all by default")
     parser.add_argument("--quick", action="store_true", help="one short round, without BrowserGym's defaults")
+    parser.add_argument("--rounds", type=int, default=3, help="turns for each contender in the timed rows")
+    parser.add_argument("--no-defaults", action="store_true", help="leave out BrowserGym with its waits on")
     parser.add_argument("--pages", type=Path, help="a folder of saved .html pages to count tokens on as well")
     parser.add_argument(
         "--tokenizer", default="HuggingFaceTB/SmolLM2-135M-Instruct", help="a Hugging Face model"
@@ -223,6 +235,8 @@ def parse_options() -> argparse.Namespace:
     options = parser.parse_args()
     if unknown := set(options.rows) - set(ROWS):
         parser.error(f"no such row: {', '.join(unknown)}. Choose from {', '.join(ROWS)}.")
+    if options.rounds < 1:
+        parser.error("--rounds must be at least 1.")
     options.saved = sorted(options.pages.glob("*.html")) if options.pages else []
     if options.pages and not options.saved:
         parser.error(f"{options.pages} holds no .html files.")

@@ -59,6 +59,10 @@ def table(site: str, rows: int, steps: int) -> Job:
     return Job(episodes=[Episode(url=f"{site}/table/{rows}", steps=[Step(role="checkbox")] * steps)])
 
 
+def tables(site: str, sizes: Sequence[int]) -> Job:
+    return Job(episodes=[episode for rows in sizes for episode in table(site, rows, steps=0).episodes])
+
+
 def saved_pages(site: str, files: Sequence[Path]) -> Job:
     return Job(episodes=[Episode(url=f"{site}/saved/{quote(file.name)}") for file in files])
 
