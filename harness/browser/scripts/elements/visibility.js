@@ -42,7 +42,7 @@ function drawnNowhere(element, style, box, screen, display = style.display) {
   return bottom <= 0 || (right <= 0 && style.direction === "ltr");
 }
 
-// Whether a placed element lies beyond an ancestor that clips it and has no scroll bar, as a closed drawer does.
+// Whether a placed element lies beyond an ancestor that clips it with no scroll bar, as a closed drawer does.
 function slidOut(element, box) {
   for (let holder = element.offsetParent; holder && holder !== document.documentElement;) {
     const { overflowX, overflowY, position } = styleOf(holder);

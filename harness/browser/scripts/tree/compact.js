@@ -46,7 +46,7 @@ function letterBox(text, index) {
   return range.getBoundingClientRect();
 }
 
-// What to write between two texts that touch in the source. Styling alone may part "3" from "12", or raise cents.
+// What goes between two texts that touch in the source. Styling alone may part "3" from "12", or raise cents.
 function seamOf(before, after) {
   const letters = before.data.slice(-1) + after.data[0];
   if (!/^[\p{L}\p{N}\p{Sc}%]{2}$/u.test(letters)) return "";
