@@ -51,8 +51,7 @@ async def try_task(gitea: Gitea, task: Task, browser: Browser) -> Trial:
     async with gitea.episode(task, browser) as episode:
         session, start = episode.session, episode.spec.start_url
         idle = await episode.score(DONE)
-        if session.page.url != start:
-            await session.open(start)
+        await session.open(start)  # Scoring leaves the tab elsewhere, or still loading.
         last_page = [page async for page, _ in solution.play(session)][-1]
         if task.labels["kind"] == "lookup" and solution.stop.text not in render(last_page):
             raise ActionError(f"{last_page.url} does not show the answer, {solution.stop.text!r}.")
