@@ -19,10 +19,9 @@ SMALL_RUN = [
     "+env=miniwob",
     "models=openai",
     "env.split=validation",
-    "env.tasks=[click-button,click-tab]",
+    "env.tasks=[click-button,enter-text]",
     "max_steps=2",
     "policy.samples=8",
-    *(f"models.{role}.max_tokens=64" for role in ("policy", "world_model", "ranker")),
 ]
 
 

@@ -89,7 +89,9 @@ def agent_on(backend, contender):
 
 
 def backend_settings(url):
-    return ModelSettings(provider="openai", name="simulated", base_url=url or None, timeout=1800)
+    return ModelSettings(
+        provider="openai", name="simulated", prompt="full", base_url=url or None, timeout=1800
+    )
 
 
 async def measure(contender, page, server, real=None):

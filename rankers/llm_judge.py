@@ -52,15 +52,15 @@ class LLMJudge:
     def __init__(self, model: Model, settings: JudgeSettings | None = None) -> None:
         self.model = model
         self.settings = settings or JudgeSettings()
-        # A model too small for full prompts has no reasoning worth reading.
-        self._one_token = self.settings.verdict == "logprobs" or model.settings.brief
+        self._gives_logprobs = True
 
     async def compare(self, situation: Situation, shown: Sequence[Candidate]) -> Verdict:
         labels = ascii_uppercase[: len(shown)]
-        if self._one_token:
+        # A model too small for full prompts has no reasoning worth reading.
+        if self._gives_logprobs and (self.settings.verdict == "logprobs" or self.model.settings.brief):
             completion = await self._ask(situation, shown, labels, one_token=True)
             reply, logprobs = completion.texts[0], completion.first_token_logprobs
-            self._one_token = self._one_token and bool(logprobs)
+            self._gives_logprobs &= bool(logprobs)
             if shares := logprobs and (_from_logprobs(logprobs, labels) or _from_text(reply, labels)):
                 return Verdict(shares, reply)
         reply = (await self._ask(situation, shown, labels, one_token=False)).texts[0]

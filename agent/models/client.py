@@ -50,6 +50,8 @@ class Model:
             self._name = await self._backend.check() or (await self._request(_PROBE, [])).model
         except ModelError as error:
             raise SetupError(f"The {self.role} model does not answer: {error}") from None
+        # A server may turn out to hold a model that calls for other defaults.
+        self.settings = getattr(self._backend, "settings", self.settings)
         return self._name
 
     async def close(self) -> None:

@@ -26,7 +26,7 @@ class Request:
     top_logprobs: int = 0
     """Ask for this many of the likeliest first tokens. A backend that cannot give them answers without."""
     pattern: str | None = None
-    """A regular expression for the whole reply. Backends that decode in this process enforce it."""
+    """A regular expression for the whole reply, kept by local models and by brief served ones."""
 
 
 @dataclass(frozen=True)

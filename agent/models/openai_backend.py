@@ -12,6 +12,7 @@ from typing import Any
 import openai
 
 from agent.errors import SetupError, TransientModelError
+from agent.models.gbnf import as_gbnf
 from agent.models.messages import Completion, Request
 from agent.models.served import ServedBackend, key_in, read_completion
 from agent.models.settings import ModelSettings, clean_url
@@ -20,6 +21,7 @@ _OPENAI = "https://api.openai.com/v1"
 _CHECK_SECONDS = 15
 _UNREADABLE = (openai.APIError, LookupError, TypeError, ValueError)
 _LLAMA_DEFAULT_SLOTS = 4
+_TINY_PARAMETERS = 2e9
 _CACHES_AT_BREAKPOINTS = re.compile(r"gpt-(5\.([6-9]|\d\d)|[6-9])")
 
 
@@ -43,7 +45,7 @@ class OpenAIBackend(ServedBackend):
 
     async def check(self) -> str | None:
         try:
-            models = {model["id"]: model.get("owned_by") for model in (await self._get("models"))["data"]}
+            models = {model["id"]: model for model in (await self._get("models"))["data"]}
         except openai.APIConnectionError:
             address = self._client.base_url.copy_with(userinfo=b"")
             raise SetupError(
@@ -51,12 +53,17 @@ class OpenAIBackend(ServedBackend):
             ) from None
         except _UNREADABLE:
             return None
-        if list(models.values()) == ["llamacpp"]:
-            await self._adapt_to_llama_server()
+        if [model.get("owned_by") for model in models.values()] == ["llamacpp"]:
+            await self._adapt_to_llama_server(*models.values())
             return str(*models)
         return self.settings.name if self.settings.name in models else None
 
-    async def _adapt_to_llama_server(self) -> None:
+    async def _adapt_to_llama_server(self, model: dict[str, Any]) -> None:
+        if (
+            self.settings.prompt is None
+            and 0 < (model.get("meta") or {}).get("n_params", 0) < _TINY_PARAMETERS
+        ):
+            self.settings = self.settings.model_copy(update={"prompt": "brief"})
         # Its default samplers would narrow the candidates.
         self._extra |= {"top_k": 0, "min_p": 0}
         try:
@@ -82,6 +89,12 @@ class OpenAIBackend(ServedBackend):
         if shared and self._client.base_url.host == "api.openai.com":
             # Sends one step's requests to the machine that holds its page.
             parameters["prompt_cache_key"] = sha256(shared.encode(errors="replace")).hexdigest()
+        # A grammar would only hamper a model that is able to follow full prompts.
+        if request.pattern and self.settings.brief:
+            if self._llama_slots:
+                parameters["grammar"] = as_gbnf(request.pattern)
+            elif self.settings.provider == "vllm":
+                parameters["structured_outputs"] = {"regex": request.pattern}
         return parameters
 
     async def _send(self, parameters: dict[str, Any]) -> Completion:

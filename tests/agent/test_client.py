@@ -158,7 +158,9 @@ async def test_an_unreadable_list_of_models_leaves_it_to_a_probe(serve, listing)
 
 async def test_llama_server_is_named_by_its_model_and_asked_for_one_choice_at_a_time(serve):
     async def models(request):
-        return web.json_response({"data": [{"id": "small.gguf", "owned_by": "llamacpp"}]})
+        return web.json_response(
+            {"data": [{"id": "small.gguf", "owned_by": "llamacpp", "meta": {"n_params": 3e8}}]}
+        )
 
     async def properties(request):
         return web.json_response({"total_slots": 2})
@@ -167,8 +169,13 @@ async def test_llama_server_is_named_by_its_model_and_asked_for_one_choice_at_a_
     url = await serve([web.get("/v1/models", models), web.get("/props", properties), server.routes[1]])
     model = connect(ModelSettings(provider="openai", name="gpt-4o", base_url=f"{url}/v1/"), "policy")
     assert await model.check() == "small.gguf"
-    await model.complete(SAMPLES)
+    await model.complete(replace(SAMPLES, pattern=r"""(?:say "a\(|b\\)[^'\n]{1,9}end\.?"""))
     await model.close()
+    assert model.settings.brief
+    assert (
+        server.requests[0]["grammar"]
+        == r"""root ::= ( "say \"a(" | "b\\" ) [^'\n] {1,9} "end" "." ? """.strip()
+    )
     assert [(body.get("n"), body["top_k"]) for body in server.requests] == [(None, 0)] * 6
 
 
