@@ -164,22 +164,25 @@ def write_run(path: Path, episodes: int) -> None:
                 append(episode)
 
 
-def time_building(path: Path) -> None:
+def time_building(path: Path) -> float:
     started = time.perf_counter()
     quiet = [(os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)]
     command = [sys.executable, "-m", "harness.report", str(path)]
     _, status, used = os.wait4(os.posix_spawn(sys.executable, command, os.environ, file_actions=quiet), 0)
     if status:
         sys.exit("The report failed.")
+    seconds = time.perf_counter() - started
     print(
-        f"built in {time.perf_counter() - started:.1f} s ({used.ru_utime + used.ru_stime:.1f} s of CPU), "
+        f"built in {seconds:.1f} s ({used.ru_utime + used.ru_stime:.1f} s of CPU), "
         f"with {used.ru_maxrss / 1e3:.0f} MB of memory"
     )
     for name in ("steps.jsonl", "spans.jsonl", "report.html", "report_traces/*"):
         print(f"  {name}: {sum(file.stat().st_size for file in path.glob(name)) / 1e6:,.1f} MB")
+    return seconds
 
 
-async def time_opening(path: Path) -> None:
+async def time_opening(path: Path) -> float:
+    slowest = 0.0
     last = json.loads((path / "episodes.jsonl").read_text().splitlines()[-1])["task"]
     places = {
         "the overview": ("", ".plots svg"),
@@ -199,6 +202,8 @@ async def time_opening(path: Path) -> None:
                     await page.evaluate("new Promise(done => requestAnimationFrame(() => setTimeout(done)))")
                     seconds.append(time.perf_counter() - started)
             print(f"opened {name} in {median(seconds):.2f} s (slowest of {OPENINGS}: {max(seconds):.2f})")
+            slowest = max(slowest, median(seconds))
+    return slowest
 
 
 def main() -> None:
@@ -210,8 +215,9 @@ def main() -> None:
         path = arguments.keep or Path(scratch) / "synthetic"
         if not path.exists():
             write_run(path, arguments.episodes)
-        time_building(path)
-        asyncio.run(time_opening(path))
+        building, opening = time_building(path), asyncio.run(time_opening(path))
+    if building >= 30 or opening >= 2:
+        sys.exit("Missed: the targets are 30 s to build and 2 s to open.")
 
 
 if __name__ == "__main__":

@@ -12,6 +12,7 @@ from contextlib import AsyncExitStack
 from dataclasses import dataclass, replace
 from pathlib import Path
 from time import perf_counter
+from uuid import uuid4
 
 from tokenizers import Tokenizer
 
@@ -60,10 +61,15 @@ class Replay:
 
     def __init__(self, real, simulated):
         self._real, self._simulated = real, simulated
+        self._nonce = uuid4().hex[:4]
 
     async def complete(self, request):
-        counted = await self._real.complete(replace(request, max_tokens=1))
-        return replace(await self._simulated.complete(request), usage=counted.usage)
+        # Its own first words keep one contender from reading what another left in the cache.
+        system, *rest = request.messages
+        own = [replace(system, content=f"{self._nonce} {system.content}"), *rest]
+        counted = await self._real.complete(replace(request, messages=own, max_tokens=1))
+        reply = await self._simulated.complete(replace(request, n=len(counted.texts)))
+        return replace(reply, usage=counted.usage)
 
 
 @dataclass(frozen=True)
@@ -138,12 +144,16 @@ def print_costs(names, costs, timed):
         tokens = " | ".join(f"{cost.uncached:,}" for cost in [*row, total[who]])
         each = f" {total[who].seconds / len(row):.1f} | {total[who].generated // len(row):,} |"
         print(f"| {who} | {tokens} |" + each * timed)
+    missed = []
     for who in MODES:
         if who in total:
             ours, plain = total[who], total[who + PLAIN]
             faster = f", {plain.seconds / ours.seconds:.2f}x less time" * timed
             fewer, of_react = plain.uncached / ours.uncached, ours.uncached / total["ReAct"].uncached
             print(f"{who}: {fewer:.2f}x fewer uncached tokens{faster}; {of_react:.2f}x ReAct's tokens")
+            slow = timed and plain.seconds / ours.seconds < (3 if who == "Best-of-N" else 2.5)
+            missed += [who] * (fewer < 2 or of_react > 1.5 or slow)
+    return missed
 
 
 async def main():
@@ -170,7 +180,8 @@ async def main():
     else:
         rows = await all_of(all_of([one(who, page) for page in pages.values()]) for who in CONTENDERS)
         costs = dict(zip(CONTENDERS, rows, strict=True))
-    print_costs(list(pages), costs, timed=not arguments.llama_server)
+    if missed := print_costs(list(pages), costs, timed=not arguments.llama_server):
+        raise SystemExit(f"A target is missed by: {'; '.join(missed)}")
 
 
 if __name__ == "__main__":

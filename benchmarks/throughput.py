@@ -184,9 +184,10 @@ async def main(options: argparse.Namespace) -> None:
     if theirs:
         best, rival = (max(rows, key=lambda row: row.per_minute) for rows in (ours, theirs))
         speed, memory = best.per_minute / rival.per_minute, best.megabytes / rival.megabytes
-        verdict = "met" if speed >= TARGET and memory < 1 else "missed"
+        verdict = "met" if speed >= TARGET and memory < 1 and all(best.solved) else "missed"
         print(f"\n{best.name} against {rival.name}: {speed:.1f}× the episodes in {memory:.2f}× the memory.")
         print(f"The target, {TARGET}× in less memory, is {verdict}.")
+        raise SystemExit(verdict != "met")
 
 
 if __name__ == "__main__":

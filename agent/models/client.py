@@ -47,7 +47,9 @@ class Model:
     async def check(self) -> str:
         """Get the model ready and give its name. Raises `SetupError` if it cannot be used."""
         try:
-            self._name = await self._backend.check() or (await self._request(_PROBE, [])).model
+            self._name = (
+                await self._retrier.run(self._backend.check) or (await self._request(_PROBE, [])).model
+            )
         except ModelError as error:
             raise SetupError(f"The {self.role} model does not answer: {error}") from None
         # A server may turn out to hold a model that calls for other defaults.
@@ -63,9 +65,7 @@ class Model:
         request = replace(request, max_tokens=self.settings.max_tokens or request.max_tokens)
         asked = (self._name, self.settings.adapter, self.settings.extra_body, request)
         if self._cache and (stored := self._cache.get(asked)):
-            first, *others = (
-                call.model_copy(update={"role": self.role, "cached": True}) for call in stored.calls
-            )
+            first, *others = map(self._replayed, stored.calls)
             report(_with_text(first, request, stored.completion))
             for call in others:
                 report(call)
@@ -75,6 +75,10 @@ class Model:
         if self._cache:
             self._cache.put(asked, CachedReply(completion=completion, calls=calls))
         return completion
+
+    def _replayed(self, call: Span) -> Span:
+        usage = call.usage and priced(call.usage, call.name, self.settings)
+        return call.model_copy(update={"role": self.role, "cached": True, "usage": usage})
 
     async def _fan_out(self, request: Request, calls: list[Span]) -> Completion:
         parts: list[Completion] = []
@@ -102,7 +106,7 @@ class Model:
                 seconds, reason = perf_counter() - started, str(error) or "cancelled"
                 report(Span(kind="call", role=self.role, name=self._name, seconds=seconds, error=reason))
                 raise
-        seconds, usage = perf_counter() - started, priced(completion, self.settings)
+        seconds, usage = perf_counter() - started, priced(completion.usage, completion.model, self.settings)
         call = Span(kind="call", role=self.role, name=completion.model, seconds=seconds, usage=usage)
         calls.append(call)
         report(_with_text(call, request, completion))

@@ -16,5 +16,9 @@ def as_gbnf(pattern: str) -> str:
         text = re.sub(r"\\(.)", r"\1", found[2])
         # A repeat binds to one character here, and to a whole string there.
         repeated = pattern.startswith(("?", "{"), found.end())
-        pieces += [json.dumps(part, ensure_ascii=False) for part in ([text[:-1], text[-1]] if repeated else [text]) if part]
+        pieces += [
+            json.dumps(part, ensure_ascii=False)
+            for part in ([text[:-1], text[-1]] if repeated else [text])
+            if part
+        ]
     return f"root ::= {' '.join(pieces)}"

@@ -51,7 +51,10 @@ class OpenAIBackend(ServedBackend):
             raise SetupError(
                 f"No server answers for {self.settings.name} at {address}. Start it, or correct the base URL."
             ) from None
-        except _UNREADABLE:
+        except _UNREADABLE as error:
+            # A probe may give the model another name, so a passing fault must not lead to one.
+            if isinstance(error, openai.APIStatusError) and error.status_code in (429, 500, 502, 503, 504):
+                raise self._translated(error) from None
             return None
         if [model.get("owned_by") for model in models.values()] == ["llamacpp"]:
             await self._adapt_to_llama_server(*models.values())

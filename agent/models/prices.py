@@ -1,12 +1,10 @@
 """What a call cost. A price that is not known stays unknown."""
 
-from agent.models.messages import Completion
 from agent.models.settings import ModelSettings
 from agent.records import Usage
 
 
-def priced(completion: Completion, settings: ModelSettings) -> Usage:
-    usage = completion.usage
+def priced(usage: Usage, model: str, settings: ModelSettings) -> Usage:
     if usage.prompt_tokens is None or usage.completion_tokens is None:
         return usage
     prompt, cached, generated = usage.prompt_tokens, usage.cached_tokens or 0, usage.completion_tokens
@@ -15,7 +13,7 @@ def priced(completion: Completion, settings: ModelSettings) -> Usage:
         cached_price = price.prompt if price.cached is None else price.cached
         cost = ((prompt - cached) * price.prompt + cached * cached_price + generated * price.completion) / 1e6
     elif settings.provider == "openai":
-        cost = _openai_list_price(completion.model, prompt, cached, generated)
+        cost = _openai_list_price(model, prompt, cached, generated)
     return usage.model_copy(update={"cost": cost})
 
 

@@ -18,7 +18,7 @@ _PATIENCE_SECONDS = 3600
 
 
 class Retrier:
-    """A fault uses up an attempt. A rate limit does not: it holds back all of the model's requests."""
+    """A fault uses up an attempt. A rate limit does not: it holds back the role's other requests too."""
 
     def __init__(self, role: str, attempts: int) -> None:
         self._role = role
@@ -33,10 +33,7 @@ class Retrier:
             error = _error(state)
             if (state.seconds_since_start or 0) + error.retry_after > _PATIENCE_SECONDS:
                 raise SetupError(f"The {self._role} must wait for over an hour. Resume later. ({error})")
-            if isinstance(error, RateLimitError):
-                self._not_before = max(self._not_before, monotonic() + error.retry_after)
-            else:
-                faults += 1
+            faults += not isinstance(error, RateLimitError)
             return faults >= self._attempts
 
         async def when_allowed() -> T:
@@ -46,11 +43,18 @@ class Retrier:
         retrying = AsyncRetrying(
             retry=retry_if_exception_type(TransientModelError),
             stop=exhausted,
-            wait=lambda state: _error(state).retry_after + _BACKOFF(state),
+            wait=self._wait,
             sleep=self._sleep,
             reraise=True,
         )
         return await retrying(when_allowed)
+
+    def _wait(self, state: RetryCallState) -> float:
+        error = _error(state)
+        seconds = error.retry_after + _BACKOFF(state)
+        if isinstance(error, RateLimitError):
+            self._not_before = max(self._not_before, monotonic() + seconds)
+        return seconds
 
     async def _sleep(self, seconds: float) -> None:
         if seconds > 0:

@@ -19,6 +19,13 @@ from agent.settings import Settings
 _CREDENTIAL = re.compile(r"key|secret|password|credential|auth|headers|token$", re.IGNORECASE)
 
 
+def _masked(fields: dict[str, Any]) -> dict[str, Any]:
+    return {
+        name: "***" if _CREDENTIAL.search(name) else _masked(value) if isinstance(value, dict) else value
+        for name, value in fields.items()
+    }
+
+
 def clean_url(typed: str) -> str:
     url = typed.strip().rstrip("/")
     url = url if "://" in url else f"http://{url}"
@@ -85,7 +92,7 @@ class ModelSettings(Settings):
 
     @field_serializer("extra_body", when_used="json")
     def _without_credentials(self, extra: dict[str, Any]) -> dict[str, Any]:
-        return {name: "***" if _CREDENTIAL.search(name) else value for name, value in extra.items()}
+        return _masked(extra)
 
     @property
     def brief(self) -> bool:

@@ -1,4 +1,4 @@
-"""An episode's time limits, which stand still while it waits to retry a model."""
+"""An episode's time limits, which do not count a model's failed calls or the waits to retry them."""
 
 import asyncio
 from collections.abc import AsyncIterator
@@ -8,7 +8,7 @@ from contextlib import asynccontextmanager
 class Clock:
     def __init__(self) -> None:
         self._limit: asyncio.Timeout | None = None
-        self._paused_until = 0.0
+        self._excused_until = 0.0
 
     @asynccontextmanager
     async def limit(self, seconds: float) -> AsyncIterator[asyncio.Timeout]:
@@ -23,10 +23,10 @@ class Clock:
         finally:
             self._limit = None
 
-    def pause(self, seconds: float) -> None:
-        """Pauses that overlap count once."""
+    def excuse(self, past: float = 0, coming: float = 0) -> None:
+        """Does not count the last `past` seconds, or the next `coming`. Spells that overlap count once."""
         now = asyncio.get_running_loop().time()
-        extra = now + seconds - max(now, self._paused_until)
+        extra = now + coming - max(now - past, self._excused_until)
         if extra > 0 and self._limit and not self._limit.expired():
-            self._paused_until = now + seconds
+            self._excused_until = now + coming
             self._limit.reschedule((self._limit.when() or now) + extra)

@@ -136,7 +136,9 @@ class Attempt:
 
     def _account(self, span: Span) -> None:
         if span.kind == "wait":
-            self._clock.pause(span.seconds)
+            self._clock.excuse(coming=span.seconds)
+        elif span.kind == "call" and span.error:
+            self._clock.excuse(past=span.seconds)
         self._log.span(span)
 
     @asynccontextmanager

@@ -27,13 +27,15 @@ FREE_IN_ENV = {
     "WebArenaLite": (*_FROM_A_FILE, "numbering", "patience", "headers_file"),
     "Site": ("rate", "record"),
 }
-_URL_PASSWORD = re.compile(r"(://[^/:@\s]*):[^/@\s]+@")
+_URL_CREDENTIAL = re.compile(
+    r"(://)[^/\s]+(?=@)|([?&][\w-]*(?:key|token|secret|sig|auth|password)[\w-]*=)[^&\s]+", re.IGNORECASE
+)
 _ABSENT = object()
 
 
 def config_to_save(assembly: Assembly, folder: RunFolder) -> dict[str, Any]:
     """Refuses a resume whose results would not be comparable. The caller holds the folder."""
-    wanted: dict[str, Any] = map_text(assembly.saved, lambda text: _URL_PASSWORD.sub(r"\1:***@", text))
+    wanted: dict[str, Any] = map_text(assembly.saved, lambda text: _URL_CREDENTIAL.sub(r"\1\2***", text))
     for place in (wanted["env"], *wanted["deployments"].values()):
         if "reset" in place:
             place["reset"] = without_credentials(place["reset"])
@@ -107,13 +109,10 @@ def _shown(value: Any) -> str:
 def manifest_to_save(
     assembly: Assembly, folder: RunFolder, names: Mapping[str, str], chromium: str
 ) -> Manifest:
-    """`names` has each role's model as its server names it. Refuses a resume on other models."""
+    """Refuses a resume on other models."""
     earlier = folder.manifest().models if folder.started else {}
-    for role, name in (pair for roles in earlier.values() for pair in roles.items()):
-        if names.get(role, name) != name:
-            raise SetupError(
-                f"This run's {role} was {name}, but its server now has {names[role]}. Give a new out=."
-            )
+    if earlier:
+        folder.manifest().require_models(names, "Give a new out=.")
     models = {arm: {role: names[role] for role in roles} for arm, roles in assembly.roles.items()}
     versions = {package: version(package) for package in ("forelook", "playwright")} | {"chromium": chromium}
     return Manifest(env=assembly.config.env_name, models=earlier | models, versions=versions)

@@ -7,6 +7,7 @@ from functools import partial
 from rich.console import Console
 
 from agent.errors import SetupError
+from agent.models.prices import priced
 from agent.records.stored import SpanRecord, Stored
 from harness.config.schema import RunConfig
 from harness.environment import Task
@@ -54,7 +55,8 @@ class Sitting:
         for name in lanes if len(lanes) > 1 else ():
             self.trace.say(f"On the deployment {name}: {', '.join(self._arms.get(name, ['no arm']))}")
         failed = {(episode.arm, episode.task) for episode in episodes if episode.error}
-        self.supervisor = Supervisor(config.limits, folder.read(SpanRecord), failed)
+        spent = (_with_a_price(span, config) for span in folder.read(SpanRecord))
+        self.supervisor = Supervisor(config.limits, spent, failed)
 
     def emit(self, record: Stored) -> None:
         try:
@@ -92,3 +94,11 @@ class Sitting:
             with self.trace.live():
                 work = partial(side_by_side, list(self._arms), play_on, self.trace.say)
                 await self.supervisor.over(work, executor.halt)
+
+
+def _with_a_price(span: SpanRecord, config: RunConfig) -> SpanRecord:
+    """Calls made before a price was given must count towards a dollar limit too."""
+    if span.usage is None or span.usage.cost is not None:
+        return span
+    settings = getattr(config.models, span.role, config.grader)
+    return span.model_copy(update={"usage": priced(span.usage, span.name, settings)})

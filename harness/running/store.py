@@ -3,7 +3,7 @@
 import json
 import mmap
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from io import FileIO
 from pathlib import Path
@@ -35,6 +35,14 @@ class Manifest(Record):
     models: dict[str, dict[str, str]]
     """By arm and role, as each server names them."""
     versions: dict[str, str]
+
+    def require_models(self, names: Mapping[str, str], remedy: str) -> None:
+        """`names` has each role's model as its server now names it."""
+        for role, name in (pair for roles in self.models.values() for pair in roles.items()):
+            if names.get(role, name) != name:
+                raise SetupError(
+                    f"This run's {role} was {name}, but its server now has {names[role]}. {remedy}"
+                )
 
 
 class RunFolder:

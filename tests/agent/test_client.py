@@ -12,6 +12,7 @@ from agent.models import retries
 from agent.models.messages import Message, Request
 from agent.models.providers import ModelSettings, connect
 from agent.models.served import retry_after
+from agent.models.settings import Price
 from agent.records import Usage
 from agent.records.accounts import reporting_to
 from tests.support.model_server import ModelServer, failure
@@ -142,6 +143,29 @@ async def test_the_openai_key_goes_only_to_the_server_that_it_is_for(serve, monk
         await model.check()
         await model.close()
     assert sent == ["Bearer a-secret-key", "Bearer none"]
+
+
+async def test_a_passing_fault_in_the_list_of_models_is_retried(serve):
+    replies = [web.json_response({"data": [{"id": "any"}]}), failure(500, "oops")]
+
+    async def models(request):
+        return replies.pop()
+
+    url = await serve([web.get("/v1/models", models)])
+    model = connect(ModelSettings(provider="openai", name="any", base_url=f"{url}/v1"), "policy")
+    assert await model.check() == "any"
+    await model.close()
+
+
+async def test_a_cached_reply_is_costed_at_the_present_price(scripted, tmp_path):
+    fresh, _ = await scripted(lambda body: "fine")
+    spans = []
+    for price in (None, Price(prompt=1e6, completion=0)):
+        model = connect(fresh.settings.model_copy(update={"price": price}), "policy", tmp_path)
+        with reporting_to(spans.append):
+            await model.complete(HELLO)
+        await model.close()
+    assert [(span.cached, span.usage.cost) for span in spans] == [(False, None), (True, 2)]
 
 
 @pytest.mark.parametrize("listing", ['{"data": ["m"]}', '{"da', "[]"])

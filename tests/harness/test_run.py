@@ -137,7 +137,7 @@ async def test_failed_predictions_and_unreadable_verdicts_are_counted_and_surviv
 async def test_a_refused_key_stops_the_run_and_an_errored_episode_is_played_again(shop, tmp_path):
     server, line = await shop(lambda body: failure(401, "bad key"), goals=["a", "b", "c"])
     line += ["arms=react", "concurrency=1"]
-    with pytest.raises(SetupError, match="OPENAI_API_KEY"):
+    with pytest.raises(SetupError, match="key for scripted was refused"):
         await run_to_text(*line)
     assert len(server.requests) == 1
     for server.script, successes in [(lambda body: failure(400, "down"), 0), (shopper, 3)]:
@@ -151,6 +151,13 @@ async def test_waiting_out_a_rate_limit_takes_none_of_an_episodes_time(shop, tmp
     refusals = [failure(429, "slow down", {"Retry-After": "5"})]
     _, line = await shop(lambda body: refusals.pop() if refusals else "send_msg_to_user('12')")
     await run_to_text(*line, "arms=react", "limits.episode_seconds=4.5")
+    assert summary_of(tmp_path / "run")["arms"]["react"]["successes"] == 1
+
+
+async def test_calls_that_hang_take_none_of_an_episodes_time(shop, tmp_path):
+    hangs = [asyncio.Event() for _ in range(3)]
+    _, line = await shop(lambda body: hangs.pop().wait() if hangs else "send_msg_to_user('12')")
+    await run_to_text(*line, "arms=react", "models.policy.timeout=1.5", "limits.episode_seconds=4.4")
     assert summary_of(tmp_path / "run")["arms"]["react"]["successes"] == 1
 
 

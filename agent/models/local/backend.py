@@ -1,6 +1,7 @@
 """The backend behind `models=local`."""
 
 from functools import partial
+from hashlib import sha256
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -18,7 +19,8 @@ class LocalBackend:
         self._load = partial(
             _load, name, Path(adapter).expanduser() if adapter else None, thread_count(threads)
         )
-        self._label = f"{name}+{adapter}" if adapter else name
+        self._name = self._label = name
+        self._adapter = adapter
         self._engine: Engine | None = None
 
     async def check(self) -> str:
@@ -36,7 +38,17 @@ class LocalBackend:
     async def _ready(self) -> "Engine":
         if self._engine is None:
             self._engine = await compute(self._load)
+            if self._adapter:
+                self._label = f"{self._name}+{self._adapter}@{_version_of(self._adapter)}"
         return self._engine
+
+
+def _version_of(adapter: str) -> str:
+    """So that neither the reply cache nor a resumed run takes a retrained adapter for the old one."""
+    from agent.models.local.conversion.lora import adapter_files
+
+    files = adapter_files(Path(adapter).expanduser())
+    return sha256(b"".join(file.read_bytes() for file in files)).hexdigest()[:8]
 
 
 def _load(name: str, adapter: Path | None, threads: int) -> "Engine":

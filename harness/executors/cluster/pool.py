@@ -143,7 +143,9 @@ class Pool:
             remote: Any = ray.remote(num_cpus=1, scheduling_strategy="SPREAD")(Worker)
             self._actors.append(actor := remote.remote())
             try:
-                probes = await actor.start.remote(self._luggage, version("forelook"), self._digests)
+                probes = await actor.start.remote(
+                    self._luggage, version("forelook"), self._digests, self._folder.manifest()
+                )
             except RayError as error:
                 failure = str(error)
                 self._dismiss(actor)

@@ -19,6 +19,7 @@ from harness.executors import noting_probes
 from harness.executors.cluster.luggage import Luggage
 from harness.executors.deployments import open_lanes
 from harness.executors.local import LocalExecutor
+from harness.running.store import Manifest
 
 _CHUNK_BYTES = 8 * 2**20
 
@@ -36,7 +37,7 @@ class Worker:
     """A `SetupError` is handed back as a value, since Ray would wrap it in a traceback and log it."""
 
     async def start(
-        self, luggage: Luggage, release: str, digests: Mapping[str, str]
+        self, luggage: Luggage, release: str, digests: Mapping[str, str], manifest: Manifest
     ) -> list[Stored] | SetupError:
         self._stack = AsyncExitStack()
         self._playing: set[asyncio.Task[None]] = set()
@@ -45,12 +46,12 @@ class Worker:
             if version("forelook") != release:
                 raise SetupError(f"It has Forelook {version('forelook')}. Install {release} on every node.")
             with noting_probes(probes.append):
-                await self._open(luggage, digests)
+                await self._open(luggage, digests, manifest)
         except SetupError as error:
             return error
         return probes
 
-    async def _open(self, luggage: Luggage, digests: Mapping[str, str]) -> None:
+    async def _open(self, luggage: Luggage, digests: Mapping[str, str], manifest: Manifest) -> None:
         scratch = Path(self._stack.enter_context(TemporaryDirectory(prefix="forelook-worker-")))
         self._folder = scratch / "run"
         self._folder.mkdir()
@@ -60,7 +61,10 @@ class Worker:
         lanes = await self._stack.enter_async_context(open_lanes(assembly, browser, self._folder))
         if any({task.id: task.digest for task in lane.tasks} != digests for lane in lanes.values()):
             raise SetupError("Its environment has other tasks. Install the same packages on every node.")
-        await all_of(model.check() for model in assembly.models.values())
+        names = await all_of(model.check() for model in assembly.models.values())
+        manifest.require_models(
+            dict(zip(assembly.models, names, strict=True)), "Serve that one to every node."
+        )
         self._executor = LocalExecutor(lanes, browser, self._folder)
 
     async def play(self, deployment: str, arm: str, task: Task) -> AsyncIterator[Stored | Chunk | SetupError]:

@@ -30,7 +30,9 @@ class Run:
         self.episodes = folder.episodes()
         self.accounts = Accounts(self.episodes, folder.read(SpanRecord))
         self.steps_file = folder.path / "steps.jsonl"
-        self.scored = all(episode.score or episode.error for episode in self.episodes)
+        # Errors alone do not show whether an environment gives scores, and only `site` gives none.
+        only_errors = all(episode.error for episode in self.episodes) and self.manifest.env != "site"
+        self.scored = only_errors or any(episode.score for episode in self.episodes)
 
     @cached_property
     def summary(self) -> Summary:
