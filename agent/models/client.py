@@ -47,9 +47,8 @@ class Model:
     async def check(self) -> str:
         """Get the model ready and give its name. Raises `SetupError` if it cannot be used."""
         try:
-            self._name = (
-                await self._retrier.run(self._backend.check) or (await self._request(_PROBE, [])).model
-            )
+            named = await self._retrier.run(self._backend.check)
+            self._name = named or (await self._request(_PROBE, [])).model
         except ModelError as error:
             raise SetupError(f"The {self.role} model does not answer: {error}") from None
         # A server may turn out to hold a model that calls for other defaults.

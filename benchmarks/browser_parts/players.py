@@ -16,6 +16,7 @@ from agent.actions import Action, Click, Fill
 from agent.page import Page, diff, render
 from benchmarks.browser_parts.jobs import Episode, Job, Observation, Result, Step
 from harness.browser import Browser, BrowserSettings, Session
+from harness.config.compose import compose_config
 from harness.environment import Task
 from harness.envs.miniwob import MiniWoB
 from harness.guard import Rules
@@ -53,7 +54,9 @@ async def play_forelook(job: Job, chromium: str) -> Result:
     episodes = []
     async with AsyncExitStack() as run:
         files = Path(run.enter_context(tempfile.TemporaryDirectory()))
-        browser = await run.enter_async_context(Browser(BrowserSettings(executable=chromium)))
+        on_miniwob = job.episodes[0].miniwob_seed is not None
+        defaults = compose_config(["+env=miniwob"])["browser"] if on_miniwob else {}
+        browser = await run.enter_async_context(Browser(BrowserSettings(executable=chromium, **defaults)))
         miniwob = MiniWoB()
         await run.enter_async_context(miniwob.open(browser, 0))
         current = await run.enter_async_context(AsyncExitStack())

@@ -119,6 +119,8 @@ class LiveTab:
         """Even headless, Chromium draws a toolbar and spins its icon through each navigation."""
         browser = self.page.context.browser
         if self._settings.headless and browser and int(browser.version.split(".")[0]) >= _RESIZES_FULLSCREEN:
+            if (await self.devtools.send("Browser.getVersion"))["product"].startswith("Headless"):
+                return  # The shell has no toolbar.
             window = await self.devtools.send("Browser.getWindowForTarget")
             fullscreen = {"windowId": window["windowId"], "bounds": {"windowState": "fullscreen"}}
             await self.devtools.send("Browser.setWindowBounds", fullscreen)

@@ -26,8 +26,7 @@ function screenshotCard(trace, name, heading) {
   const missing = h("p.empty", "This screenshot is not in the run's folder.");
   const src = screenshotAddress(trace, name);
   const onclick = () => image.classList.toggle("zoomed");
-  // A MiniWoB++ task fills only a corner of its window.
-  const image = h(`img.${trace.env === "miniwob" ? "zoomed" : ""}`, {
+  const image = h("img", {
     src,
     alt: heading.title,
     onclick,
