@@ -61,7 +61,6 @@ def _packs(study: Study, folder: Path, with_screenshots: bool) -> Iterator[tuple
         for episode, lines in run.step_lines(run.episodes):
             account = run.accounts.attempts[episode.attempt]
             head = {
-                "env": run.manifest.env,
                 "episode": episode.model_dump(mode="json"),
                 "usage": dict(account.usage),
                 "seconds": {
