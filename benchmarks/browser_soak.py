@@ -18,6 +18,7 @@ import psutil
 from agent.actions import Click
 from agent.page import diff, render
 from harness.browser import Browser, BrowserSettings
+from harness.config.compose import compose_config
 from harness.environment import Task
 from harness.envs.miniwob import MiniWoB
 
@@ -63,7 +64,10 @@ async def main(episodes: int) -> bool:
     started: set[psutil.Process] = set()
     began = time.perf_counter()
     print(f"| Episodes | {' | '.join(COLUMNS)} |\n|{' --- |' * (len(COLUMNS) + 1)}")
-    async with Browser(BrowserSettings()) as browser, env.open(browser, seed=0) as tasks:
+    async with (
+        Browser(BrowserSettings(**compose_config(["+env=miniwob"])["browser"])) as browser,
+        env.open(browser, seed=0) as tasks,
+    ):
         for number, task in enumerate(tasks[:episodes], 1):
             await play(env, task, browser)
             if number % (episodes // SAMPLES) == 0:

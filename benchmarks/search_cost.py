@@ -39,6 +39,8 @@ MODES = {
     "tournament": (Knockout, "logprobs"),
     "tournament with text verdicts": (Knockout, "text"),
 }
+SHIPPED = ("Best-of-N", "tournament")
+"""As in the arms bo5_state and tournament_state, to which the targets apply."""
 PLAIN = ", plain"
 CONTENDERS = ["ReAct", *(mode + way for mode in MODES for way in ("", PLAIN))]
 
@@ -152,7 +154,7 @@ def print_costs(names, costs, timed):
             fewer, of_react = plain.uncached / ours.uncached, ours.uncached / total["ReAct"].uncached
             print(f"{who}: {fewer:.2f}x fewer uncached tokens{faster}; {of_react:.2f}x ReAct's tokens")
             slow = timed and plain.seconds / ours.seconds < (3 if who == "Best-of-N" else 2.5)
-            missed += [who] * (fewer < 2 or of_react > 1.5 or slow)
+            missed += [who] * (who in SHIPPED and (fewer < 2 or of_react > 1.5 or slow))
     return missed
 
 
