@@ -15,7 +15,9 @@ import tempfile
 import time
 from collections import Counter
 from collections.abc import Mapping
+from difflib import unified_diff
 from pathlib import Path
+from pprint import pformat
 
 from aiohttp import web
 
@@ -80,6 +82,10 @@ async def play_out(*line: str, variables: Mapping[str, str] | None = None) -> Co
 
 def compare(folder: RunFolder, reference: RunFolder) -> dict[str, int]:
     ours, theirs, done = results(folder), results(reference), finished(folder)
+    for pair in (pair for pair in theirs if ours.get(pair) != theirs[pair]):
+        print(
+            *unified_diff(*(pformat(each.get(pair)).splitlines() for each in (theirs, ours)), n=0), sep="\n"
+        )
     return {
         "episodes missing": len(theirs.keys() - done.keys()),
         "episodes recorded twice": done.total() - len(done),

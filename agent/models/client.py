@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import count
 from time import perf_counter
 
 from agent.concurrency import all_of
@@ -15,6 +16,7 @@ from agent.models.settings import ModelSettings
 from agent.records import Span, Usage
 from agent.records.accounts import report
 
+_ORDER = count()
 _PROBE = Request([Message("user", "Say OK.")], max_tokens=16)
 # About 1,024 tokens, below which providers cache nothing.
 _CACHEABLE_CHARACTERS = 4000
@@ -77,7 +79,9 @@ class Model:
 
     def _replayed(self, call: Span) -> Span:
         usage = call.usage and priced(call.usage, call.name, self.settings)
-        return call.model_copy(update={"role": self.role, "cached": True, "usage": usage})
+        return call.model_copy(
+            update={"role": self.role, "cached": True, "usage": usage, "order": next(_ORDER)}
+        )
 
     async def _fan_out(self, request: Request, calls: list[Span]) -> Completion:
         parts: list[Completion] = []
@@ -91,12 +95,13 @@ class Model:
         return replace(parts[0], texts=texts[: request.n], usage=Usage.total(part.usage for part in parts))
 
     async def _request(self, request: Request, calls: list[Span]) -> Completion:
-        completion = await self._retrier.run(lambda: self._attempt(request, calls))
+        order = next(_ORDER)
+        completion = await self._retrier.run(lambda: self._attempt(request, calls, order))
         if len(completion.texts) < request.n:
             self._choices_per_request = len(completion.texts)
         return completion
 
-    async def _attempt(self, request: Request, calls: list[Span]) -> Completion:
+    async def _attempt(self, request: Request, calls: list[Span], order: int) -> Completion:
         async with self._slots:
             started = perf_counter()
             try:
@@ -106,7 +111,9 @@ class Model:
                 report(Span(kind="call", role=self.role, name=self._name, seconds=seconds, error=reason))
                 raise
         seconds, usage = perf_counter() - started, priced(completion.usage, completion.model, self.settings)
-        call = Span(kind="call", role=self.role, name=completion.model, seconds=seconds, usage=usage)
+        call = Span(
+            kind="call", role=self.role, name=completion.model, seconds=seconds, usage=usage, order=order
+        )
         calls.append(call)
         report(_with_text(call, request, completion))
         return replace(completion, usage=usage)

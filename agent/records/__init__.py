@@ -45,6 +45,8 @@ class Span(Record):
     prompt: str = Field(default="", exclude=True)
     """Stored with the step, where what its prompts share is written once."""
     replies: Sequence[str] = Field(default=(), exclude=True)
+    order: int = Field(default=0, exclude=True)
+    """Calls that run side by side end in any order, and are stored in that of their asking."""
     error: str | None = None
     cached: bool = False
     """On a call: served from the reply cache, with the seconds and usage that it first took.

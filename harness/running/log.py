@@ -164,7 +164,7 @@ def _candidates(situation: Situation, decision: Decision) -> list[CandidateRecor
 
 def _prompts(calls: Sequence[Span]) -> list[PromptRecord]:
     replies: dict[tuple[str, str], list[str]] = {}
-    for call in calls:
+    for call in sorted(calls, key=lambda call: call.order):
         if call.prompt:
             replies.setdefault((call.role, call.prompt), []).extend(call.replies)
     records = []

@@ -161,6 +161,23 @@ async def test_calls_that_hang_take_none_of_an_episodes_time(shop, tmp_path):
     assert summary_of(tmp_path / "run")["arms"]["react"]["successes"] == 1
 
 
+async def test_prompts_are_stored_in_the_order_asked_whichever_is_answered_first(shop, tmp_path):
+    second_answered = asyncio.Event()
+
+    async def script(body):
+        if role_of(body) == "world_model" and prompt_of(body).endswith("'Mug'"):
+            await second_answered.wait()
+            await asyncio.sleep(0.2)
+        elif role_of(body) == "world_model":
+            second_answered.set()
+        return agent_script(shopper)(body)
+
+    _, line = await shop(script)
+    await run_to_text(*line, "arms=bo5_state", "max_steps=1")
+    (step,) = RunFolder(tmp_path / "run").read(StepRecord)
+    assert ["'Mug'" in prompt.rest for prompt in step.prompts[1:3]] == [True, False]
+
+
 async def test_the_documented_ranker_runs_as_an_arm(shop, tmp_path, monkeypatch):
     monkeypatch.syspath_prepend(EXAMPLE)
     _, line = await shop(shopper, goals=["Open the cup."])
