@@ -33,10 +33,11 @@ async def _start_once() -> str:
 
 
 def _installers() -> Iterator[list[tuple[str, ...]]]:
-    yield [(*_PLAYWRIGHT, "install", "--no-shell", "chromium")]
+    # A package brings the system libraries that Playwright's download lacks.
     if sys.platform == "linux" and os.geteuid() == 0:
         for manager in filter(shutil.which, _PACKAGE_MANAGERS):
             yield [(manager, *arguments) for arguments in _PACKAGE_MANAGERS[manager]]
+    yield [(*_PLAYWRIGHT, "install", "--no-shell", "chromium")]
 
 
 def main() -> None:
