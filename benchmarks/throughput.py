@@ -195,10 +195,10 @@ if __name__ == "__main__":
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument(
-        "--concurrency", type=int, nargs="+", default=[20], help="Forelook's episodes in flight"
+        "--concurrency", type=int, nargs="+", default=[24], help="Forelook's episodes in flight"
     )
     parser.add_argument(
-        "--processes", type=int, nargs="*", default=[8, 11, 14], help="BrowserGym's counts to try"
+        "--processes", type=int, nargs="*", default=[10, 14, 18], help="BrowserGym's counts to try"
     )
-    parser.add_argument("--seconds", type=float, default=25, help="for which each is measured")
+    parser.add_argument("--seconds", type=float, default=30, help="for which each is measured")
     asyncio.run(main(parser.parse_args()))

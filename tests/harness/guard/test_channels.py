@@ -58,7 +58,8 @@ async def test_shadow_mode_passes_reads_and_no_write(sites, visit, until):
         tried = await page.evaluate(CHANNELS, {"target": target.url, "third": third.url})
         blocks = Blocks(guarded)
         direct = [path for path in tried["writes"] if "-30" not in path]
-        await until(lambda: blocks.missing("write", [*direct, "/hop"]))
+        # A write that arrived is named apart from one whose frame never ran.
+        await until(lambda: {*target.paths("/writes")} or blocks.missing("write", [*direct, "/hop"]))
         await until(lambda: len(tried["sockets"]) - len(blocks.of("websocket")))
         await until(lambda: set(tried["navigations"]) - set(target.paths()))
     assert {arrival.method for site in sites for arrival in site.arrivals} == {"GET"}

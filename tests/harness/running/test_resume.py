@@ -100,7 +100,7 @@ def test_a_setting_from_a_later_release_blocks_only_once_it_is_set(save, tmp_pat
     save(line)
     older = RunFolder(tmp_path).config()
     del older["limits"]["repeats"], older["env"]["split"], older["arms"]["bo5"]["policy"]["top_p"]
-    del older["browser"]
+    del older["grader"]
     (tmp_path / "config.yaml").write_text(yaml.safe_dump(older))
     with pytest.raises(SetupError, match=f"{change.split('=')[0]}: was not set"):
         save(f"{line} {change}")
