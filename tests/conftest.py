@@ -1,5 +1,7 @@
+from contextlib import AsyncExitStack
+from functools import partial
+
 import pytest
-from aiohttp import web
 from hypothesis import settings
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
@@ -17,20 +19,10 @@ async def browser():
 @pytest.fixture
 async def serve():
     """`await serve(routes)` starts a server on loopback for this test and gives its base URL."""
-    runners = []
+    from tests.support import shop
 
-    async def start(routes):
-        app = web.Application()
-        app.add_routes(routes)
-        runner = web.AppRunner(app, shutdown_timeout=0.1, handler_cancellation=True, access_log=None)
-        runners.append(runner)
-        await runner.setup()
-        await web.TCPSite(runner, "127.0.0.1", 0).start()
-        return f"http://127.0.0.1:{runner.addresses[0][1]}"
-
-    yield start
-    for runner in runners:
-        await runner.cleanup()
+    async with AsyncExitStack() as stack:
+        yield partial(shop.serve, stack)
 
 
 @pytest.fixture

@@ -23,6 +23,11 @@ class Usage(Record):
     reasoning_tokens: int | None = None
     cost: float | None = None
 
+    @property
+    def known_tokens(self) -> int:
+        """What counts towards a limit."""
+        return (self.prompt_tokens or 0) + (self.completion_tokens or 0)
+
     @classmethod
     def total(cls, parts: Iterable["Usage"]) -> "Usage":
         """A sum with an unknown part is unknown."""

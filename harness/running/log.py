@@ -55,7 +55,7 @@ class EpisodeLog:
 
     def span(self, span: Span) -> None:
         if span.usage:
-            self.tokens += (span.usage.prompt_tokens or 0) + (span.usage.completion_tokens or 0)
+            self.tokens += span.usage.known_tokens
             self.dollars += span.usage.cost or 0
             self._calls.append(span)
         elif span.kind == "phase" and any(call.cached and call.role == span.role for call in self._calls):

@@ -96,7 +96,7 @@ class Supervisor:
 
     def _spend(self, span: SpanRecord) -> None:
         if span.usage and not span.cached:
-            self._tokens += (span.usage.prompt_tokens or 0) + (span.usage.completion_tokens or 0)
+            self._tokens += span.usage.known_tokens
             self._dollars += span.usage.cost or 0
 
     def _over_budget(self) -> str | None:
