@@ -4,7 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from agent.actions import Action
-from agent.page import Page, PageDiff, describe, render
+from agent.page import Page, PageDiff, describe, diff, render
+
+_RESULT_TOKENS = 80
 
 
 @dataclass(frozen=True)
@@ -39,3 +41,9 @@ class Situation:
         """`click('12') on button 'Save'`"""
         target = self.page.elements.get(action.element or "")
         return f"{action} on {describe(target)}" if target else str(action)
+
+    def turn(self, action: Action, after: Page, notes: Sequence[str] = (), reasoning: str = "") -> Turn:
+        """What the agent remembers of taking `action` here."""
+        change = diff(self.page, after)
+        lines = [*notes, change.summary(_RESULT_TOKENS)] if change or not notes else notes
+        return Turn(action, self.describe(action), "\n".join(lines), reasoning, change)

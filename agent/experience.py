@@ -1,0 +1,38 @@
+"""What was done on a site and what came of it, whoever recorded it. All learning starts from these."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from agent.actions import Action
+from agent.page import Page
+from agent.situation import Situation, Turn
+
+
+@dataclass(frozen=True)
+class Move:
+    page: Page
+    action: Action
+    after: Page | None
+    """None after a stop, and where the source did not keep it."""
+    reasoning: str = ""
+    blocked: Sequence[str] = ()
+    """Writes that it tried and the guard stopped, such as `POST /cart`. `after` is then not its real result."""
+
+
+@dataclass(frozen=True)
+class Trajectory:
+    site: str
+    task: str
+    goal: str
+    """Empty for exploration without one."""
+    moves: Sequence[Move]
+    success: bool | None = None
+    """None where the source does not say."""
+
+    def situations(self) -> Iterator[Situation]:
+        """What an agent would have known before each move."""
+        history: tuple[Turn, ...] = ()
+        for move in self.moves:
+            situation = Situation(self.goal, move.page, history)
+            yield situation
+            history += (situation.turn(move.action, move.after or move.page, reasoning=move.reasoning),)

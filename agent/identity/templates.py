@@ -1,0 +1,88 @@
+"""An element's template identity: this element, on any page of this kind.
+
+Nothing here knows a site. Sites print the names of their things as they are in the address, as in the link
+'kiln' to /orchard/kiln, and reword their sections, as in 'Pull Requests' to /pulls. So a part of an address
+is a *particular* if the page spells it out, or if it has a digit.
+"""
+
+import re
+from typing import NamedTuple
+from urllib.parse import unquote_plus
+from weakref import WeakKeyDictionary
+
+from agent.identity.elements import identities
+from agent.identity.states import steady_url
+from agent.page import Page
+
+_ORIGIN = re.compile(r"\w+://[^/?#]*")
+_PART = re.compile(r"(?<=/)[^/?#&=]+|(?<==)[^&#]+|(?<=#).+")
+_WORD = re.compile(r"[^\s/:,()'\"]+")
+_HAS_DIGIT = re.compile(r"\d")
+_PAGE_FILE = re.compile(r"\D.*\.(?:html?|php|aspx?)")
+
+
+class Template(NamedTuple):
+    page: str
+    """The kind of page: its address with `*` for each particular."""
+    context: tuple[str, ...]
+    role: str
+    name: str
+    """With `*` for each number and particular."""
+    link: str
+    """The kind of page that it links to, if it does."""
+    particulars: tuple[str, ...]
+    """What the stars in `page`, and then those in `link`, stand for."""
+
+
+_spelt: WeakKeyDictionary[Page, frozenset[str]] = WeakKeyDictionary()
+
+
+def relative(url: str, page: Page) -> str:
+    """`url` from its path on, if it is on the page's own site."""
+    url, origin = steady_url(url), _origin(page.url)
+    return url[len(origin) :] or "/" if origin and _origin(url) == origin else url
+
+
+def page_kind(page: Page) -> str:
+    """Such as `http://git.test/*/*/issues/*`. The query and fragment make no difference."""
+    return _origin(page.url) + _starred(re.split(r"[?#]", relative(page.url, page))[0], page)[0]
+
+
+def template_of(page: Page, bid: str) -> Template:
+    identity, href = identities(page)[bid], page.elements[bid].url
+    _, own = _starred(re.split(r"[?#]", relative(page.url, page))[0], page)
+    link, linked = _starred(relative(href, page), page) if href else ("", ())
+    particulars = (*own, *linked)
+    name = _WORD.sub(
+        lambda word: "*" if word[0] in particulars or _HAS_DIGIT.search(word[0]) else word[0], identity.name
+    )
+    return Template(page_kind(page), identity.context, identity.role, name, link, particulars)
+
+
+def _origin(url: str) -> str:
+    return found[0] if (found := _ORIGIN.match(url)) else ""
+
+
+def _starred(address: str, page: Page) -> tuple[str, tuple[str, ...]]:
+    spelt, origin = _spelt_out(page), _origin(address)
+    particulars = []
+
+    def star(part: re.Match[str]) -> str:
+        text = unquote_plus(part[0])
+        if text in spelt or (_HAS_DIGIT.search(text) and not _PAGE_FILE.fullmatch(text)):
+            particulars.append(text)
+            return "*"
+        return part[0]
+
+    return origin + _PART.sub(star, address[len(origin) :]), tuple(particulars)
+
+
+def _spelt_out(page: Page) -> frozenset[str]:
+    """The title's words, and those that a link has in both its name and its address."""
+    if page not in _spelt:
+        words = set(_WORD.findall(page.title))
+        for node in page.elements.values():
+            if node.url:
+                words.update(word for word in _WORD.findall(node.name[:200]) if f"/{word}" in node.url)
+        _spelt[page] = frozenset(words)
+    return _spelt[page]

@@ -1,0 +1,85 @@
+"""An action's effect in a few words: what world models learn to say, and what a memory keeps."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from agent.identity import relative, steady
+from agent.page import Page, count_tokens, diff
+from agent.page.tokens import clip
+from agent.page.wording import phrases
+from agent.records import Record
+
+EFFECT_TOKENS = 36
+NO_CHANGE = "Nothing changes."
+ENDS = "The task ends here, with the page as it is now."
+
+_TITLE_BREAK = re.compile(r" [-·|/–—] ")
+_PHRASE_TOKENS = 12
+_ADDRESS_TOKENS = 40
+_MOST_PHRASES = 16
+
+
+class Effect(Record):
+    sends: tuple[str, ...] = ()
+    """Writes that were stopped, so that nothing else is known."""
+    opens: tuple[str, ...] = ()
+    """The new address, if there is one."""
+    title: tuple[str, ...] = ()
+    alerts: tuple[str, ...] = ()
+    changed: tuple[str, ...] = ()
+    shows: tuple[str, ...] = ()
+    hides: tuple[str, ...] = ()
+
+    def text(self, budget: int = EFFECT_TOKENS) -> str:
+        """The most telling part first. The first phrase is never left out."""
+        written = ""
+        for field, label in _LABELS.items():
+            lead = f"{'. ' * bool(written)}{label} "
+            for phrase in getattr(self, field):
+                if not written or count_tokens(f"{written}{lead}{phrase}.") <= budget:
+                    written, lead = f"{written}{lead}{phrase}", "; "
+        return f"{written}." if written else NO_CHANGE
+
+
+_LABELS = {
+    "sends": "Sends",
+    "opens": "Opens",
+    "title": "Title:",
+    "alerts": "Alert:",
+    "changed": "Now",
+    "shows": "Shows",
+    "hides": "Hides",
+}
+
+
+def effect_of(before: Page, after: Page, blocked: Sequence[str] = ()) -> Effect:
+    """`blocked` has the writes that the guard stopped, each as a method and an address."""
+    if blocked:
+        requests = (write.partition(" ") for write in blocked)
+        return Effect(sends=tuple(f"{method} {relative(url, before)}" for method, _, url in requests))
+    change = diff(before, after)
+    address = relative(after.url, before)
+    old_title = _TITLE_BREAK.split(before.title)
+    title = _brief(part for part in _TITLE_BREAK.split(after.title) if part not in old_title)
+    new, old = (
+        _brief(phrase for line in listing.lines for phrase in phrases(line))
+        for listing in (change.appeared, change.went)
+    )
+    asides = {"the order changes": change.reordered, "another tab is in front": change.active_tab is not None}
+    went_elsewhere = address != relative(before.url, before)
+    return Effect(
+        opens=(clip(address, _ADDRESS_TOKENS),) if went_elsewhere else (),
+        title=title,
+        alerts=_brief(phrase for line in change.alerts.lines for phrase in phrases(line)),
+        changed=(
+            *(re.sub(r"^\[\w+\] ", "", line) for line in change.changed.lines if not went_elsewhere),
+            *(words for words, happened in asides.items() if happened),
+        ),
+        shows=tuple(phrase for phrase in new if phrase not in old and phrase not in title),
+        hides=tuple(phrase for phrase in old if phrase not in new),
+    )
+
+
+def _brief(texts: Iterable[str]) -> tuple[str, ...]:
+    telling = (clip(text, _PHRASE_TOKENS) for text in map(steady, texts) if any(map(str.isalnum, text)))
+    return tuple(dict.fromkeys(telling))[:_MOST_PHRASES]
