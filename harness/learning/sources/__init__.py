@@ -1,0 +1,1 @@
+"""Trajectories, from wherever they were recorded."""
