@@ -37,6 +37,7 @@ def test_each_shipped_arm_is_what_its_name_says():
         "bo5_state": (20, True, BestOfN, False),
         "shuffled_state": (20, True, BestOfN, True),
         "tournament_state": (20, True, Knockout, False),
+        "webworld_state": (20, True, BestOfN, False),
     }
 
 
