@@ -200,5 +200,5 @@ if __name__ == "__main__":
     parser.add_argument(
         "--processes", type=int, nargs="*", default=[10, 14, 18], help="BrowserGym's counts to try"
     )
-    parser.add_argument("--seconds", type=float, default=30, help="for which each is measured")
+    parser.add_argument("--seconds", type=float, default=60, help="for which each is measured")
     asyncio.run(main(parser.parse_args()))
