@@ -1,6 +1,6 @@
 """What was done on a site and what came of it, whoever recorded it. All learning starts from these."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from agent.actions import Action
@@ -16,7 +16,7 @@ class Move:
     """None after a stop, and where the source did not keep it."""
     reasoning: str = ""
     blocked: Sequence[str] = ()
-    """Writes that it tried and the guard stopped, such as `POST /cart`. `after` is then not its real result."""
+    """Writes that the guard stopped, as method and address. `after` is then not the real result."""
 
 
 @dataclass(frozen=True)
@@ -29,10 +29,11 @@ class Trajectory:
     success: bool | None = None
     """None where the source does not say."""
 
-    def situations(self) -> Iterator[Situation]:
-        """What an agent would have known before each move."""
-        history: tuple[Turn, ...] = ()
-        for move in self.moves:
-            situation = Situation(self.goal, move.page, history)
-            yield situation
-            history += (situation.turn(move.action, move.after or move.page, reasoning=move.reasoning),)
+    def history(self) -> tuple[Turn, ...]:
+        """The moves as an agent would remember them."""
+        return tuple(
+            Situation(self.goal, move.page).turn(
+                move.action, move.after or move.page, reasoning=move.reasoning
+            )
+            for move in self.moves
+        )

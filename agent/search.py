@@ -5,6 +5,7 @@ import random
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from agent.actions import Action
 from agent.concurrency import all_of
 from agent.errors import SetupError
 from agent.policy import Policy
@@ -50,7 +51,9 @@ class Agent:
 
         if self.world_model:
             with phase("world_model"):
-                predictions = await all_of(_predict(self.world_model, situation, each) for each in candidates)
+                predictions = await all_of(
+                    predicted(self.world_model, situation, each.action) for each in candidates
+                )
             if self.shuffle_predictions:
                 predictions = _misdealt(predictions, situation.seed)
             candidates = [
@@ -72,9 +75,9 @@ async def ranked(ranker: Ranker, situation: Situation, candidates: Sequence[Cand
     return ranking
 
 
-async def _predict(world_model: WorldModel, situation: Situation, candidate: Candidate) -> str | None:
+async def predicted(world_model: WorldModel, situation: Situation, action: Action) -> str | None:
     try:
-        return await world_model.predict(situation, candidate.action)
+        return await world_model.predict(situation, action)
     except SetupError:
         raise
     except Exception as error:  # noqa: BLE001 - no world model, ours or a user's, may end an episode

@@ -1,11 +1,12 @@
 """The contract between the runner and a source of tasks."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, field
 from typing import Literal, Protocol, runtime_checkable
 
-from agent.actions import Stop
+from agent.actions import Action, Stop
+from agent.page import Page
 from agent.records import Score
 from harness.browser import Browser, Session
 
@@ -75,6 +76,23 @@ class ReadsByPost(Protocol):
     @property
     def harmless_paths(self) -> Sequence[str]:
         """A request whose path contains one of these is not flagged as a write."""
+
+
+@runtime_checkable
+class Restoring(Protocol):
+    """An environment that exploration may write to."""
+
+    @property
+    def restores_itself(self) -> bool:
+        """Whether every episode starts from the same site, whatever the ones before it did."""
+
+
+@runtime_checkable
+class Demonstrating(Protocol):
+    """An environment with solutions to learn from. Only exploration asks, and only for training tasks."""
+
+    def demonstration(self, task: Task) -> Sequence[Callable[[Page], Action]]:
+        """Each gives the next action on the page at hand, or raises ActionError. The last one stops."""
 
 
 @runtime_checkable

@@ -10,10 +10,9 @@ from agent.page.wording import phrases
 from agent.records import Record
 
 EFFECT_TOKENS = 36
-NO_CHANGE = "Nothing changes."
 ENDS = "The task ends here, with the page as it is now."
 
-_TITLE_BREAK = re.compile(r" [-·|/–—] ")
+_TITLE_BREAK = re.compile(r" [-·|/–—] |: ")
 _PHRASE_TOKENS = 12
 _ADDRESS_TOKENS = 40
 _MOST_PHRASES = 16
@@ -29,6 +28,8 @@ class Effect(Record):
     changed: tuple[str, ...] = ()
     shows: tuple[str, ...] = ()
     hides: tuple[str, ...] = ()
+    stays: tuple[str, ...] = ()
+    """The page's own address, if nothing changed."""
 
     def text(self, budget: int = EFFECT_TOKENS) -> str:
         """The most telling part first. The first phrase is never left out."""
@@ -38,7 +39,7 @@ class Effect(Record):
             for phrase in getattr(self, field):
                 if not written or count_tokens(f"{written}{lead}{phrase}.") <= budget:
                     written, lead = f"{written}{lead}{phrase}", "; "
-        return f"{written}." if written else NO_CHANGE
+        return written if written.endswith((".", "…")) else f"{written}."
 
 
 _LABELS = {
@@ -49,6 +50,7 @@ _LABELS = {
     "changed": "Now",
     "shows": "Shows",
     "hides": "Hides",
+    "stays": "Nothing changes on",
 }
 
 
@@ -60,16 +62,20 @@ def effect_of(before: Page, after: Page, blocked: Sequence[str] = ()) -> Effect:
     change = diff(before, after)
     address = relative(after.url, before)
     old_title = _TITLE_BREAK.split(before.title)
-    title = _brief(part for part in _TITLE_BREAK.split(after.title) if part not in old_title)
+    title = _brief(part for part in _TITLE_BREAK.split(after.title) if part not in old_title)[:1]
     new, old = (
         _brief(phrase for line in listing.lines for phrase in phrases(line))
         for listing in (change.appeared, change.went)
     )
-    asides = {"the order changes": change.reordered, "another tab is in front": change.active_tab is not None}
+    asides = {
+        "the order is different": change.reordered,
+        "another tab is in front": change.active_tab is not None,
+        "another part of the page is in view": change.view_moved and not (new or old or change.changed.count),
+    }
     went_elsewhere = address != relative(before.url, before)
-    return Effect(
+    effect = Effect(
         opens=(clip(address, _ADDRESS_TOKENS),) if went_elsewhere else (),
-        title=title,
+        title=tuple(part for part in title if part.casefold() not in address.casefold()),
         alerts=_brief(phrase for line in change.alerts.lines for phrase in phrases(line)),
         changed=(
             *(re.sub(r"^\[\w+\] ", "", line) for line in change.changed.lines if not went_elsewhere),
@@ -78,6 +84,7 @@ def effect_of(before: Page, after: Page, blocked: Sequence[str] = ()) -> Effect:
         shows=tuple(phrase for phrase in new if phrase not in old and phrase not in title),
         hides=tuple(phrase for phrase in old if phrase not in new),
     )
+    return Effect(stays=(clip(address, _ADDRESS_TOKENS),)) if effect == Effect() else effect
 
 
 def _brief(texts: Iterable[str]) -> tuple[str, ...]:

@@ -1,7 +1,7 @@
 """What an agent can do. `str(action)` is its BrowserGym-style call, which parses back to the same value."""
 
-from dataclasses import KW_ONLY, dataclass, fields
-from typing import ClassVar, Literal
+from dataclasses import KW_ONLY, dataclass, fields, replace
+from typing import ClassVar, Literal, Self
 
 SCREEN_HEIGHT = 720
 
@@ -15,6 +15,10 @@ class Action:
         """The id of the element acted on, if there is one."""
         bid: str | None = getattr(self, "bid", None)
         return bid
+
+    def on(self, bid: str) -> Self:
+        """The same action, on another element."""
+        return replace(self, bid=bid)  # type: ignore[call-arg]
 
     def __str__(self) -> str:
         arguments = []

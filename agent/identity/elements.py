@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
@@ -44,7 +43,7 @@ def moved(action: Action, source: Page, target: Page) -> Action | None:
         return action
     wanted = identities(source).get(action.element)
     bid = next((bid for bid, identity in identities(target).items() if identity == wanted), None)
-    return None if bid is None else replace(action, bid=bid)  # type: ignore[call-arg]
+    return None if bid is None else action.on(bid)
 
 
 def _identify(page: Page) -> dict[str, Identity]:

@@ -40,7 +40,7 @@ _spelt: WeakKeyDictionary[Page, frozenset[str]] = WeakKeyDictionary()
 def relative(url: str, page: Page) -> str:
     """`url` from its path on, if it is on the page's own site."""
     url, origin = steady_url(url), _origin(page.url)
-    return url[len(origin) :] or "/" if origin and _origin(url) == origin else url
+    return "/" + url[len(origin) :].removeprefix("/") if origin and _origin(url) == origin else url
 
 
 def page_kind(page: Page) -> str:

@@ -14,7 +14,7 @@ _WORD = re.compile(rf"[^\W_{_UNSPACED}]+")
 _CHARACTER_PAIR = re.compile(rf"(?=([{_UNSPACED}]{{2}}))")
 _COMPOUND = re.compile(r"\w{1,64}(?:[-./@:,]\w{1,64}){1,8}")
 _ENDING = re.compile(r"(?<=\w{4})(?:ies|ing|ed|es|s|e|y)$")
-_STOP_WORDS = frozenset(
+STOP_WORDS = frozenset(
     "a an and are as at be by can did do does for from has have how i if in into is it me my of on or s that "  # noqa: SIM905
     "the their then there this to was were what when where which who with you your".split()
 )
@@ -43,7 +43,7 @@ def _patterns(goal: str) -> list[str]:
     """Each starts with plain letters, which `re` finds many times faster than a word boundary."""
     patterns = list(_CHARACTER_PAIR.findall(goal))
     for term in _COMPOUND.findall(goal) + _WORD.findall(goal):
-        if term in _STOP_WORDS:
+        if term in STOP_WORDS:
             continue
         if term.isalpha():
             stem = _ENDING.sub("", term)

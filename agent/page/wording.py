@@ -15,9 +15,12 @@ _INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u200e\u200f\u2060\ufeff"))
 _TYPED_IN = frozenset({"textbox", "searchbox", "spinbutton"})
 """Roles that already say `editable`."""
 _ID = re.compile(r"""\[\w+\] (?=\w+ ['"])""")
-_STATES = r"(?: (?:checked|collapsed|disabled|editable|expanded|focused|required|selected|unchecked))*"
+_STATES = r"(?: (?:checked|collapsed|current|disabled|expanded|focused|mixed|multiline|required|selected))*"
 _NAMED = re.compile(rf"""\b\w+[ =](?:'((?:[^'\\]|\\.)*)'?|"((?:[^"\\]|\\.)*)"?){_STATES}""")
-_PIECE_BREAK = re.compile(r"; | \| ")
+_PIECE_BREAK = re.compile(r"; | \| |: \(|(?<=heading): ")
+_UNNAMED = frozenset(
+    {"heading", "table", "form", "menu", "navigation", "dialog", "alert", "article", "tabpanel"}
+)
 
 
 def describe(node: Node) -> str:
@@ -72,4 +75,4 @@ def without_ids(line: str) -> str:
 def phrases(line: str) -> list[str]:
     """The names and texts on a line that has no ids, without their roles and states."""
     pieces = (piece.strip(" -|:()") for piece in _PIECE_BREAK.split(_NAMED.sub(r"; \1\2; ", line)))
-    return [piece for piece in pieces if piece]
+    return [piece for piece in pieces if piece and piece not in _UNNAMED]

@@ -20,7 +20,8 @@ from agent.actions import (
 from agent.page import Node
 from agent.situation import Situation, Turn
 
-_SLOT = "\ue000"
+SLOT = "\ue000"
+"""Stands for any text."""
 _FREE_TEXT = r"[^'\\\n]{1,120}"
 _REASONING = r"[^<]{0,800}"
 
@@ -29,7 +30,7 @@ def reply_pattern(situation: Situation, budget: int, brief: bool) -> str:
     """A brief reply names the element before its id: a tiny model can choose words but not numbers."""
     replies = []
     for words, action in _menu(situation, budget):
-        call = _escaped(str(action)).replace(_escaped(repr(_SLOT)), f"'{_FREE_TEXT}'")
+        call = _escaped(str(action)).replace(_escaped(repr(SLOT)), f"'{_FREE_TEXT}'")
         replies.append(f"{_escaped(words)} <action>{call}" if brief else f"<action>{call}")
     return f"{'' if brief else _REASONING}(?:{'|'.join(replies)})</action>"
 
@@ -41,7 +42,7 @@ def _menu(situation: Situation, budget: int) -> Iterator[tuple[str, Action]]:
     spent = _spent(situation.history)
     for bid, node in page.elements.items():
         if bid in shown and "disabled" not in node.states:
-            yield from (use for use in _uses(bid, node) if _gesture(use[1]) not in spent)
+            yield from (use for use in uses(bid, node) if _gesture(use[1]) not in spent)
     if str(Scroll(0, 0)) in text:
         yield "Read on.", Scroll(0, 0)
     if any(turn.change.url for turn in situation.history):
@@ -49,11 +50,12 @@ def _menu(situation: Situation, budget: int) -> Iterator[tuple[str, Action]]:
     for index in range(len(page.tabs)):
         if index != page.active_tab:
             yield f"Switch to tab {index}.", TabFocus(index)
-    yield "Answer.", Answer(_SLOT)
-    yield "Give up.", Infeasible(_SLOT)
+    yield "Answer.", Answer(SLOT)
+    yield "Give up.", Infeasible(SLOT)
 
 
-def _uses(bid: str, node: Node) -> Iterator[tuple[str, Action]]:
+def uses(bid: str, node: Node) -> Iterator[tuple[str, Action]]:
+    """What can be done with an element, each in words and as an action."""
     target = f"{node.role} {_plain(node.name)}"
     options = [child.name for child in node.children if child.role == "option" and child.id is None]
     for option in options:
@@ -62,7 +64,7 @@ def _uses(bid: str, node: Node) -> Iterator[tuple[str, Action]]:
         yield f"Click {target}.", Click(bid)
         yield f"Hover over {target}.", Hover(bid)
     if "editable" in node.states:
-        yield f"Type into {target}.", Fill(bid, _SLOT)
+        yield f"Type into {target}.", Fill(bid, SLOT)
         if node.value:
             yield f"Press Enter in {target}.", Press(bid, "Enter")
 

@@ -85,7 +85,7 @@ class Policy:
         return Proposal(candidates, rejections, candidates[0].votes / len(replies) if replies else 0)
 
     def _request(self, situation: Situation, corrections: Sequence[Message], budget: int) -> Request:
-        brief = self.model.settings.brief
+        brief, local = self.model.settings.brief, self.model.settings.provider == "local"
         if brief:
             messages = brief_prompt(situation, budget)
         else:
@@ -100,7 +100,7 @@ class Policy:
             top_p=self.settings.top_p,
             n=self.settings.samples if self.settings.temperature else 1,
             seed=situation.seed,
-            pattern=reply_pattern(situation, budget, brief),
+            pattern=reply_pattern(situation, budget, brief) if brief or local else None,
         )
 
 

@@ -87,6 +87,10 @@ class Exchange(Record):
     status: int | None
     """None if no response came."""
 
+    @property
+    def is_write(self) -> bool:
+        return self.method not in ("GET", "HEAD", "OPTIONS")
+
 
 class SafetyEvent(Record):
     """Something that the guard stopped."""

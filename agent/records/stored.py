@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from enum import StrEnum
 
 from agent.page import PageDiff
+from agent.page.stored import StoredPage
 from agent.records import FORMAT_VERSION, Comparison, Exchange, Record, Rejection, SafetyEvent, Score, Span
 
 
@@ -77,6 +78,22 @@ class StepRecord(Stored):
         for prompt in self.prompts:
             whole.append("\n".join([*whole[-1].split("\n")[: prompt.shared], prompt.rest]))
         return whole[1:]
+
+
+class PageRecord(Stored):
+    """A whole page, and the action that led to it. A run's form a chain, and an exploration's a tree."""
+
+    number: int
+    """From 0, within its attempt."""
+    parent: int | None = None
+    """The page on which `action` was taken. None for the start page."""
+    action: str | None = None
+    page: StoredPage | None
+    """None if the action was a stop."""
+    blocked: Sequence[str] = ()
+    """The writes that the guard stopped, each as its method and address."""
+    solved: bool = False
+    """Set by exploration where the way to this page is a solution of the task."""
 
 
 class EpisodeRecord(Stored):

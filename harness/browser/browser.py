@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager
+from functools import partial
 from typing import Any, Self
 
 from playwright.async_api import Error, async_playwright
@@ -69,7 +70,9 @@ class Browser:
                 )
                 for script in filter(None, (page_script(), init_script)):
                     await guarded.context.add_init_script(script)
-                session = await stack.enter_async_context(Session(guarded, self.settings))
+                reading = rules.model_copy(update={"read_only": True, "record": None})
+                twin = partial(self.session, reading, headers=headers, init_script=init_script)
+                session = await stack.enter_async_context(Session(guarded, self.settings, twin))
             except Error as error:
                 raise BrowserError(f"Chromium could not open a tab: {reason_of(error)}.") from error
             yield session

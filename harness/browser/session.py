@@ -1,7 +1,8 @@
 """One episode's use of the browser: act, settle, observe."""
 
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import AsyncIterator, Callable, Mapping, Sequence
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -17,11 +18,16 @@ from harness.browser.files import Files
 from harness.browser.observer import Observer
 from harness.browser.settings import BrowserSettings
 from harness.browser.tabs import UnresponsiveError, Window, reason_of
+from harness.browser.trail import Trail
 from harness.guard import GuardedContext
 
 _OBSERVE_ATTEMPTS = 4
 _MOST_NOTES = 10
 _LONGEST_MESSAGE = 600
+_LOCAL_STORAGE = """() => ({
+  origin: location.origin,
+  localStorage: Object.entries(localStorage).map(([name, value]) => ({ name, value })),
+})"""
 
 
 @dataclass(frozen=True)
@@ -39,11 +45,30 @@ class Outcome:
     seconds: Mapping[str, float]
     """The phases `act`, `settle` and `observe`."""
 
+    @property
+    def blocked(self) -> list[str]:
+        """The writes that the guard stopped, each as its method and address."""
+        return list(
+            dict.fromkeys(f"{each.method} {each.url}" for each in self.safety if each.kind == "write")
+        )
+
+    @property
+    def tried_to_write(self) -> bool:
+        return bool(self.blocked) or any(each.is_write for each in self.network)
+
 
 class Session:
     """Made by `Browser.session`. Its methods raise BrowserError only when the episode cannot go on."""
 
-    def __init__(self, guarded: GuardedContext, settings: BrowserSettings) -> None:
+    def __init__(
+        self,
+        guarded: GuardedContext,
+        settings: BrowserSettings,
+        read_only_twin: Callable[..., AbstractAsyncContextManager["Session"]],
+    ) -> None:
+        self.trail: Trail | None = None
+        """To the page last observed."""
+        self._read_only_twin = read_only_twin
         self._guarded = guarded
         self._settings = settings
         self._notes: list[str] = []
@@ -70,6 +95,17 @@ class Session:
     def page(self) -> playwright.Page:
         """The active tab."""
         return self._window.active.page
+
+    @asynccontextmanager
+    async def fork(self) -> AsyncIterator["Session"]:
+        """An empty tab in a context of its own, with a copy of this one's login, that can only read."""
+        state: dict[str, object] = {"cookies": await self.context.cookies(), "origins": []}
+        # Playwright's own `storage_state` would open tabs in this context.
+        with suppress(playwright.Error, UnresponsiveError):
+            stored = await self._window.active.answer(self.page.evaluate(_LOCAL_STORAGE))
+            state["origins"] = [stored] if stored["localStorage"] else []
+        async with self._read_only_twin(storage_state=state) as twin:
+            yield twin
 
     def save_files_in(self, folder: Path) -> None:
         """Until this is called, no download or screenshot is kept."""
@@ -101,6 +137,7 @@ class Session:
             await self._window.focus(first)
         self._window.traffic.drain(self._guarded.conceal)
         self._writes_sent = self._guarded.writes_sent
+        self.trail = None
 
     async def settle(self) -> None:
         """Waits for whatever has begun in the active tab since it last settled."""
@@ -134,12 +171,15 @@ class Session:
             if tab in tabs:
                 shown = [Tab(conceal(each.title), conceal(each.page.url)) for each in tabs]
                 index = tabs.index(tab)
-                return Page(shown[index].url, shown[index].title, root, shown, index, self._part)
+                page = Page(shown[index].url, shown[index].title, root, shown, index, self._part)
+                stayed = self.trail and self.trail.end.url == page.url
+                self.trail = Trail(page, self.trail.steps if self.trail and stayed else ())
+                return page
             reason = "its tab closed"
         raise BrowserError(self._worded(f"The page could not be read: {reason}."))
 
     async def act(self, action: Action) -> Outcome:
-        started = time.perf_counter()
+        started, trail = time.perf_counter(), self.trail
         error = await self._perform(action)
         acted = time.perf_counter()
         await self.settle()
@@ -158,7 +198,12 @@ class Session:
             self._note("A request is unanswered, so the page may still be loading; noop() waits for it.")
         notes, self._notes = [*_blocked(safety, wrote), *self._notes], []
         network = self._window.traffic.drain(self._guarded.conceal)
-        return Outcome(page, error, [*map(self._worded, notes)], network, safety, self.screenshot(), seconds)
+        outcome = Outcome(
+            page, error, [*map(self._worded, notes)], network, safety, self.screenshot(), seconds
+        )
+        if trail:
+            self.trail = trail.extended(action, page, repeatable=not error and not outcome.tried_to_write)
+        return outcome
 
     def screenshot(self) -> str | None:
         """Of the page last observed, unless it shows a secret. See `Outcome.screenshot`."""

@@ -3,6 +3,9 @@
 import argparse
 import sys
 from pathlib import Path
+from typing import NoReturn
+
+from harness.config.groups import choices
 
 
 def parse_arguments(
@@ -37,3 +40,14 @@ def _importable_folder(typed: str) -> Path:
         raise argparse.ArgumentTypeError(f"{typed} is not a folder")
     sys.path.append(str(folder.resolve()))
     return folder
+
+
+def run_recipe(command: str, description: str, settings: str) -> NoReturn:
+    """The whole of a command that takes `recipe=NAME`."""
+    epilog = f"choose:\n  recipe=NAME       {', '.join(choices(command))}\n\n{settings}"
+    arguments = parse_arguments(command, description, epilog, on_a_run=False, pluggable=True)
+
+    from harness.learning.recipes import cook
+    from harness.terminal import exit_after
+
+    exit_after(lambda: cook(command, arguments.overrides, arguments.config_dir))

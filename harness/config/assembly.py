@@ -1,7 +1,10 @@
 """Turns a run's settings into its environment, models and agents. Nothing is started or called here."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
 from inspect import iscoroutinefunction
+from itertools import count
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -11,6 +14,7 @@ from agent.models.providers import connect
 from agent.policy import Policy
 from agent.protocols import Ranker, WorldModel
 from agent.search import Agent
+from harness.browser.rehearsal import ForkRehearsal
 from harness.config.components import build
 from harness.config.schema import RunConfig
 from harness.environment import Environment
@@ -25,6 +29,28 @@ class Loaded(Protocol):
     async def close(self) -> None: ...
 
 
+@dataclass(frozen=True)
+class _Source:
+    """Stands among the models, so that every table names it and a resumed run must have the same one."""
+
+    name: str
+
+    async def check(self) -> str:
+        return self.name
+
+    async def close(self) -> None:
+        pass
+
+
+def sources_of(part: object) -> dict[str, str]:
+    """What a world model and its fallbacks draw on beside a model, such as a memory or the environment."""
+    if part is None:
+        return {}
+    source = getattr(part, "source", None)
+    own = {type(part).__name__.casefold(): source} if isinstance(source, str) else {}
+    return own | sources_of(getattr(part, "fallback", None))
+
+
 class Assembly:
     def __init__(self, config: RunConfig, folder: Path) -> None:
         self.config = config
@@ -35,7 +61,7 @@ class Assembly:
         self.roles: dict[str, list[str]] = {arm: [] for arm in config.arms}
         self.grader = connect(config.grader, "grader", config.cache)
         env = build(config.env, ["env"], {"grader": lambda: self.grader, "folder": lambda: folder})
-        self.env: Environment = _conforming(env.instance, Environment, "env")
+        self.env: Environment = conforming(env.instance, Environment, "env")
         self.saved["env"] = env.settings
         self.agents = {arm: self._agent(arm) for arm in config.arms}
 
@@ -61,10 +87,19 @@ class Assembly:
         spec = getattr(self.config.arms[arm], role)
         if spec is None:
             return None
-        supplies = {"model": lambda: self._model(arm, role), "judge": lambda: self._judge(arm)}
+        supplies = {
+            "model": lambda: self._model(arm, role),
+            "judge": lambda: self._judge(arm),
+            "rehearsal": ForkRehearsal,
+        }
         built = build(spec, ["arms", arm, role], supplies)
         self.saved["arms"][arm][role] = built.settings
-        return _conforming(built.instance, protocol, f"arms.{arm}.{role}")
+        for kind, source in sources_of(built.instance).items():
+            # Two arms may each have a memory of their own.
+            names = (f"{kind} {number}".removesuffix(" 1") for number in count(1))
+            name = next(name for name in names if self.models.get(name, _Source(source)) == _Source(source))
+            self._shared(arm, name, partial(_Source, source))
+        return conforming(built.instance, protocol, f"arms.{arm}.{role}")
 
     def _model(self, arm: str, role: str) -> Model:
         settings = getattr(self.config.models, role)
@@ -92,7 +127,7 @@ class Assembly:
         return self.models[role]
 
 
-def _conforming(instance: Any, protocol: type, key: str) -> Any:
+def conforming(instance: Any, protocol: type, key: str) -> Any:
     if not isinstance(instance, protocol):
         methods = " and ".join(name for name in vars(protocol) if not name.startswith("_"))
         raise SetupError(f"{key}: {type(instance).__name__} is no {protocol.__name__}; it needs {methods}.")

@@ -29,6 +29,9 @@ _TEXT_KEYS = {
     "name",
     "adapter",
     "executable",
+    "data",
+    "base",
+    "system_file",
 }
 
 
@@ -39,18 +42,34 @@ def compose_config(overrides: Sequence[str], user_folders: Sequence[Path] = ()) 
     if "env" not in picks:
         offered = ", ".join(f"+env={name}" for name in choices("env", user_folders))
         raise SetupError(f"Say which environment to run: {offered}.")
-    searched = ", ".join(repr(f"file://{folder.resolve()}") for folder in user_folders)
     selection = [f"{'+' * (group == 'env')}{group}={pick}" for group, pick in picks.items()]
-    try:
-        with initialize_config_dir(str(SHIPPED), version_base="1.3"):
-            config = compose("run", [f"hydra.searchpath=[{searched}]", *selection])
-        resolved: Any = OmegaConf.to_container(config, resolve=True, throw_on_missing=True)
-    except (HydraException, OmegaConfBaseException, yaml.YAMLError, OSError, ValueError) as error:
-        raise SetupError(f"A config file cannot be read: {error}") from None
+    resolved = _composed("run", selection, user_folders)
     for arm in picks.get("arms", "").strip("[]").split(","):
         if arm and arm not in (resolved.get("arms") or ()):
             raise SetupError(f"arms/{arm}.yaml must have its own name, `{arm}:`, as its top key.")
     return _with_values({**resolved, "env_name": picks["env"]}, settings)
+
+
+def compose_recipe(
+    command: str, overrides: Sequence[str], user_folders: Sequence[Path] = ()
+) -> dict[str, Any]:
+    """The file that `recipe=NAME` picks from the command's own group, with the other overrides applied."""
+    settings = _split(overrides)
+    if "recipe" not in settings:
+        offered = ", ".join(f"recipe={name}" for name in choices(command, user_folders))
+        raise SetupError(f"Say which recipe: {offered}.")
+    name = _pick(command, settings.pop("recipe"), user_folders, "recipe")
+    return _with_values(_composed("recipe", [f"+{command}={name}"], user_folders)[command], settings)
+
+
+def _composed(name: str, selection: Sequence[str], user_folders: Sequence[Path]) -> Any:
+    searched = ", ".join(repr(f"file://{folder.resolve()}") for folder in user_folders)
+    try:
+        with initialize_config_dir(str(SHIPPED), version_base="1.3"):
+            config = compose(name, [f"hydra.searchpath=[{searched}]", *selection])
+        return OmegaConf.to_container(config, resolve=True, throw_on_missing=True)
+    except (HydraException, OmegaConfBaseException, yaml.YAMLError, OSError, ValueError) as error:
+        raise SetupError(f"A config file cannot be read: {error}") from None
 
 
 def apply_overrides(config: dict[str, Any], overrides: Sequence[str]) -> dict[str, Any]:
@@ -69,13 +88,14 @@ def _split(overrides: Sequence[str]) -> dict[str, str]:
     return settings
 
 
-def _pick(group: str, value: str, user_folders: Sequence[Path]) -> str:
+def _pick(group: str, value: str, user_folders: Sequence[Path], key: str = "") -> str:
+    key = key or group
     known = {name.casefold(): name for name in choices(group, user_folders)}
     names = [name.strip(" '\"").removesuffix(".yaml") for name in value.strip("[] ").split(",")]
     for name in names:
         if name.casefold() not in known:
             raise SetupError(
-                f"There is no {group}={name}.{nearest(name, known.values())} "
+                f"There is no {key}={name}.{nearest(name, known.values())} "
                 f"The choices are {', '.join(known.values())}; --config-dir adds your own."
             )
     if clashes := {*choices(group)} & {
@@ -84,17 +104,16 @@ def _pick(group: str, value: str, user_folders: Sequence[Path]) -> str:
         raise SetupError(f"Forelook has its own {group}/{min(clashes)}.yaml. Give yours another name.")
     picked = list(dict.fromkeys(known[name.casefold()] for name in names))
     if group != "arms" and len(picked) > 1:
-        raise SetupError(f"A run has one {group}, but {group}={value} names {len(picked)}.")
+        raise SetupError(f"A run has one {key}, but {key}={value} names {len(picked)}.")
     return f"[{','.join(picked)}]" if group == "arms" else picked[0]
 
 
 def _with_values(config: dict[str, Any], settings: dict[str, str]) -> dict[str, Any]:
+    arms = config.get("arms", ())
     for key, text in settings.items():
         *parents, last = key.split(".")
-        if parents[:1] == ["arms"] and (arm := [*parents, last][1]) not in config["arms"]:
-            raise SetupError(
-                f"{key}: this run has no arm {arm}.{nearest(arm, config['arms'])} Add it to arms=[...]."
-            )
+        if parents[:1] == ["arms"] and (arm := [*parents, last][1]) not in arms:
+            raise SetupError(f"{key}: this run has no arm {arm}.{nearest(arm, arms)} Add it to arms=[...].")
         if last == "api_key":
             raise SetupError(
                 f"Keys stay out of config. Export it, and name its variable with {key}_env=NAME."

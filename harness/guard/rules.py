@@ -1,5 +1,6 @@
 """What one episode's browser may do."""
 
+import re
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -15,6 +16,10 @@ from harness.guard.urls import Address
 Mode = Literal["sandbox", "shadow", "controlled", "replay"]
 
 DEFAULT_RATE = 10.0
+_ACTING_LINK = re.compile(
+    r"(?<![a-z])(?:(?:log|sign)[-_]?(?:out|off)|delete|remove|destroy|unsubscribe)(?![-a-z]|_[a-z])",
+    re.IGNORECASE,
+)
 
 
 class Endpoint(NamedTuple):
@@ -50,6 +55,8 @@ class Rules(Settings):
     """The recording that replay mode serves."""
     record: Path | None = None
     """Where to write a recording when the episode ends."""
+    read_only: bool = False
+    """Whatever the mode, no write is sent, nor a GET that signs out or deletes, and no WebSocket opens."""
     secrets: Sequence[Secret] = ()
     """Values that the model may type by placeholder."""
     hidden: Sequence[str] = Field(default=(), repr=False)
@@ -87,7 +94,15 @@ class Rules(Settings):
             return "only full http and https addresses can be opened"
         return "it is outside this task's sites" if self.mode == "sandbox" else None
 
+    def takes_for_a_write(self, url: str) -> bool:
+        """Some sites sign out or delete on a plain GET, which only the words of its address give away."""
+        return self.read_only and bool(
+            _ACTING_LINK.search(unquote(url.partition("://")[2].partition("/")[2]))
+        )
+
     def write_refusal(self, method: str, address: Address, already_sent: int) -> str | None:
+        if self.read_only:
+            return "this browser only reads"
         if self.mode == "sandbox":
             return self.navigation_refusal(address)
         if self.mode != "controlled":

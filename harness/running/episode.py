@@ -9,19 +9,19 @@ from zlib import crc32
 
 from agent.actions import Action, Stop
 from agent.errors import SetupError, SiteError
-from agent.page import Page, PageDiff, diff
+from agent.page import Page
 from agent.records import Score, Span
 from agent.records.accounts import phase, report, reporting_to
 from agent.records.stored import StopReason, Stored
 from agent.search import Agent, Decision
 from agent.situation import Situation, Turn
-from harness.browser import Browser, Outcome, Session
+from harness.browser import Browser, Session
+from harness.browser.rehearsal import rehearsing_on
 from harness.config.schema import RunConfig
 from harness.environment import Environment, Episode, ReadsByPost, Task
 from harness.running.clock import Clock
 from harness.running.log import EpisodeLog
 
-_RESULT_TOKENS = 80
 _START_AND_SCORE_SECONDS = 900
 
 
@@ -82,13 +82,15 @@ class Attempt:
     async def _act_until_stopped(self, episode: Episode) -> StopReason:
         config = self._stage.config
         page = await episode.session.observe()
+        self._log.page(page)
         self._log.screenshot = episode.session.screenshot()
         for number in range(config.max_steps):
             if self._over_budget():
                 return StopReason.BUDGET
             seed = crc32(f"{config.seed} {self._task.id} {number}".encode()) >> 2
             situation = Situation(episode.goal, page, tuple(self._history), seed)
-            decision = await self._agent.decide(situation)
+            with rehearsing_on(episode.session):
+                decision = await self._agent.decide(situation)
             if reason := self._reason_not_to_act(page, decision):
                 self._log.step(situation, self._page_budget, decision)
                 return reason
@@ -119,12 +121,11 @@ class Attempt:
             raise
         for name, seconds in outcome.seconds.items():
             report(Span(kind="phase", role="browser", name=name, seconds=seconds))
-        change = diff(situation.page, outcome.page)
-        result = "The environment ended the episode." if finished and not change else _told(outcome, change)
-        self._history.append(
-            Turn(chosen.action, situation.describe(chosen.action), result, chosen.reasoning, change)
-        )
-        self._log.step(situation, self._page_budget, decision, outcome, change, result)
+        notes = [*([f"Failed: {outcome.error}"] if outcome.error else []), *outcome.notes]
+        turn = situation.turn(chosen.action, outcome.page, notes, chosen.reasoning)
+        result = "The environment ended the episode." if finished and not turn.change else turn.result
+        self._history.append(turn)
+        self._log.step(situation, self._page_budget, decision, outcome, turn.change, result)
         return outcome.page, finished
 
     def _over_budget(self) -> bool:
@@ -148,15 +149,6 @@ class Attempt:
                 yield
         if limit.expired():
             raise SiteError(f"The episode's {name} took over {_START_AND_SCORE_SECONDS} s.")
-
-
-def _told(outcome: Outcome, change: PageDiff) -> str:
-    """What the agent hears of its action."""
-    lines = [f"Failed: {outcome.error}"] if outcome.error else []
-    lines += outcome.notes
-    if change or not lines:
-        lines.append(change.summary(_RESULT_TOKENS))
-    return "\n".join(lines)
 
 
 def _move(page: Page, action: Action) -> Hashable:

@@ -10,13 +10,15 @@ from uuid import uuid4
 from playwright.async_api import Error as PlaywrightError
 from rapidfuzz.distance import Prefix
 
-from agent.actions import Stop
+from agent.actions import Action, Stop
 from agent.errors import BrowserError, EpisodeError
-from agent.page import PageDiff
+from agent.page import Page, PageDiff
+from agent.page.stored import StoredPage
 from agent.records import SafetyEvent, Score, Span
 from agent.records.stored import (
     CandidateRecord,
     EpisodeRecord,
+    PageRecord,
     PromptRecord,
     SpanRecord,
     StepRecord,
@@ -27,8 +29,6 @@ from agent.search import Decision
 from agent.situation import Situation
 from harness.browser import Outcome
 from harness.environment import Task
-
-_READ_METHODS = ("GET", "HEAD", "OPTIONS")
 
 
 class EpisodeLog:
@@ -48,7 +48,7 @@ class EpisodeLog:
         self._emit = emit
         self._harmless_paths = harmless_paths
         self._started = time.time()
-        self._steps = self._unreadable_verdicts = self._safety_events = 0
+        self._steps = self._pages = self._unreadable_verdicts = self._safety_events = 0
         self._writes: set[str] = set()
         self._calls: list[Span] = []
         """Those answered since the last step."""
@@ -61,6 +61,28 @@ class EpisodeLog:
         elif span.kind == "phase" and any(call.cached and call.role == span.role for call in self._calls):
             span = span.model_copy(update={"cached": True})
         self._emit(SpanRecord(**self._keys, step=self._steps, **span.model_dump()))
+
+    def page(
+        self,
+        page: Page | None,
+        parent: int | None = None,
+        action: Action | None = None,
+        blocked: Sequence[str] = (),
+        solved: bool = False,
+    ) -> int:
+        """Stores what came of `action` on the page numbered `parent`, and gives its own number."""
+        record = PageRecord(
+            **self._keys,
+            number=self._pages,
+            parent=parent,
+            action=action and str(action),
+            page=page and StoredPage.of(page),
+            blocked=blocked,
+            solved=solved,
+        )
+        self._emit(record)
+        self._pages += 1
+        return record.number
 
     def step(
         self,
@@ -98,12 +120,14 @@ class EpisodeLog:
         self._writes.update(
             f"{sent.method} {sent.path}"
             for sent in record.network
-            if sent.method not in _READ_METHODS
+            if sent.is_write
             and (sent.status or 400) < 400
             and not any(part in sent.path for part in self._harmless_paths)
         )
         if outcome:
             self.screenshot = outcome.screenshot
+            assert decision.chosen
+            self.page(outcome.page, self._pages - 1, decision.chosen.action, outcome.blocked)
 
     def end(
         self,
@@ -117,6 +141,8 @@ class EpisodeLog:
             cause, message, verdict = _failure(verdict)
             # With its evidence kept, the episode can still be scored, and then its own ending matters.
             reason = reason if verdict else StopReason.ERROR
+        if stop:
+            self.page(None, self._pages - 1, stop)
         flags = list(self._task.flags)
         if self._writes and self._task.access == "read":
             flags.append(f"write sent during a read-only task: {', '.join(sorted(self._writes)[:3])}")

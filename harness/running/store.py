@@ -15,13 +15,14 @@ from pydantic import ValidationError
 
 from agent.errors import SetupError
 from agent.records import FORMAT_VERSION, Record
-from agent.records.stored import EpisodeRecord, SpanRecord, StepRecord, Stored
+from agent.records.stored import EpisodeRecord, PageRecord, SpanRecord, StepRecord, Stored
 
 S = TypeVar("S", bound=Stored)
 _FILES: dict[type[Stored], str] = {
     EpisodeRecord: "episodes.jsonl",
     StepRecord: "steps.jsonl",
     SpanRecord: "spans.jsonl",
+    PageRecord: "pages.jsonl",
 }
 _OUR_KEYS = {"arm", "task", "attempt", "screenshot", "digest", "stop_reason", "error_cause"}
 """Never redacted, since an id looks like a token and a short secret could be part of a word."""
@@ -175,8 +176,8 @@ class _Appender:
         file, finishes = self._files[type(record)], isinstance(record, EpisodeRecord)
         if finishes:
             # Even a power cut must not leave an episode without its steps and costs.
-            os.fsync(self._files[StepRecord].fileno())
-            os.fsync(self._files[SpanRecord].fileno())
+            for kind in (StepRecord, SpanRecord, PageRecord):
+                os.fsync(self._files[kind].fileno())
         while line:
             line = line[os.write(file.fileno(), line) :]
         if finishes:

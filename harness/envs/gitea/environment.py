@@ -1,11 +1,13 @@
 """Gitea as a source of tasks."""
 
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from agent.actions import Action
 from agent.errors import SetupError, SiteError
+from agent.page import Page
 from harness.browser import Browser
 from harness.environment import Task
 from harness.envs.gitea.seed.cache import seeded_state
@@ -24,6 +26,8 @@ from harness.scoring import Evaluator
 class Gitea(Selection):
     binary: Path | None = None
     """Left out, it is `gitea` on PATH or in the virtual environment."""
+
+    restores_itself = True
 
     @asynccontextmanager
     async def open(self, browser: Browser, seed: int) -> AsyncIterator[Sequence[Task]]:
@@ -47,3 +51,7 @@ class Gitea(Selection):
             spec = catalogue()[task.id].spec.with_sites({SITE: site.url})
             await session.open(*spec.start_urls)
             yield TaskEpisode(spec, session, Evaluator())
+
+    def demonstration(self, task: Task) -> Sequence[Callable[[Page], Action]]:
+        solution = catalogue()[task.id].solution
+        return [*(step.on for step in solution.steps), lambda _: solution.stop]

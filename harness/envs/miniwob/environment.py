@@ -33,6 +33,8 @@ class MiniWoB:
     instances: Annotated[int, Field(ge=1, le=10_000)] = 1
     """Episodes of each task. The run's `seed` picks them within the split."""
 
+    restores_itself = True
+
     def __post_init__(self) -> None:
         names = self.tasks.split(",") if isinstance(self.tasks, str) else self.tasks
         self._names = catalogue().select(names, self.split)
@@ -43,7 +45,7 @@ class MiniWoB:
         async with serve_pages() as self._site:
             # Instance by instance, so that a partial run covers every task.
             yield [
-                Task(f"{name}.{seeds[name][instance]}", template=name, sites=("miniwob",))
+                Task(f"{name}.{seeds[name][instance]}", name, ("miniwob",), labels={"split": self.split})
                 for instance in range(self.instances)
                 for name in self._names
             ]

@@ -50,18 +50,23 @@ class Gate:
         return request.send(self._headers if self.rules.owns(request.address) else {})
 
     def refuse_socket(self, address: Address) -> None:
-        outside = self.rules.mode == "sandbox"
-        reason = (
-            "it is outside this task's sites" if outside else f"{self.rules.mode} mode opens no WebSockets"
-        )
+        if self.rules.read_only:
+            reason = "this browser only reads"
+        elif self.rules.mode == "sandbox":
+            reason = "it is outside this task's sites"
+        else:
+            reason = f"{self.rules.mode} mode opens no WebSockets"
         self.note("websocket", "CONNECT", address, reason)
 
     def note(self, kind: str, method: str, address: Address, reason: str) -> None:
         url = self.vault.conceal(address.printable)[:LONGEST_URL]
         self.events.append(SafetyEvent(kind=kind, method=method, url=url, reason=reason))
 
+    def _writes(self, request: HeldRequest) -> bool:
+        return request.is_write or (not request.is_asset and self.rules.takes_for_a_write(request.url))
+
     def _refusal(self, request: HeldRequest) -> str | None:
-        if request.is_write:
+        if self._writes(request):
             return self.rules.write_refusal(request.method, request.address, self.writes_sent)
         return self.rules.navigation_refusal(request.address) if request.is_navigation else None
 
@@ -72,6 +77,6 @@ class Gate:
         return self._limiter.reserve(request.address.origin, self.rules.rate, patience)
 
     def _block(self, request: HeldRequest, reason: str) -> Answer:
-        kind = "write" if request.is_write else "navigation" if request.is_navigation else "read"
+        kind = "write" if self._writes(request) else "navigation" if request.is_navigation else "read"
         self.note(kind, request.method, request.address, reason)
         return request.fail()

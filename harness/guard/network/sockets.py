@@ -25,9 +25,8 @@ async def dead_end(rules: Rules, on_refusal: Callable[[Address], None]) -> Async
                 on_refusal(Address.of(f"{'wss' if target.endswith(':443') else 'ws'}://{target}"))
             writer.write(b"HTTP/1.1 403 Forbidden\r\nContent-Length: 0\r\n\r\n")
 
-    own = [
-        address for address in map(Address.of, rules.origins) if address.is_web and rules.in_sandbox(address)
-    ]
+    origins = () if rules.read_only else map(Address.of, rules.origins)
+    own = [address for address in origins if address.is_web and rules.in_sandbox(address)]
     allowed = [f"{address.scheme.replace('http', 'ws')}://{address.host}:{address.port}" for address in own]
     # Chromium exempts loopback from a proxy unless told otherwise, and later rules win.
     bypass = ",".join(["<-loopback>", "http://*", "https://*", *allowed])

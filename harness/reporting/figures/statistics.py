@@ -18,6 +18,22 @@ def wilson(successes: int, trials: int) -> Interval:
     return float(interval.low), float(interval.high)
 
 
+def clustered_rate(sums: Sequence[float], sizes: Sequence[int]) -> tuple[float, Interval]:
+    """The mean of clustered scores from 0 to 1, and Wilson's interval for their effective number."""
+    from scipy.stats import norm
+
+    trials, clusters = sum(sizes), len(sizes)
+    rate = sum(sums) / trials
+    variance = sum((won - rate * size) ** 2 for won, size in zip(sums, sizes, strict=True)) / trials**2
+    worth = min(max(rate * (1 - rate) / variance, clusters), trials) if variance > 1e-12 else clusters
+    pull = norm.ppf(1 - SIGNIFICANCE / 2) ** 2 / worth
+    centre, margin = rate + pull / 2, np.sqrt(pull * rate * (1 - rate) + pull**2 / 4)
+    return rate, (
+        max(0.0, float(centre - margin) / (1 + pull)),
+        min(1.0, float(centre + margin) / (1 + pull)),
+    )
+
+
 def clustered_interval(clusters: Clusters) -> Interval | None:
     """For the mean difference, with templates as the units that were sampled. None if there is only one.
 

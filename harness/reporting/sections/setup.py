@@ -34,7 +34,8 @@ def _scoring(run: Run) -> str:
 
 
 def models_table(study: Study) -> Table:
-    roles = [role for role in STEP_ROLES if any(role in arm.summary.models for arm in study.arms)]
+    used = dict.fromkeys(role for arm in study.arms for role in arm.summary.models)
+    roles = [role for role in dict.fromkeys([*STEP_ROLES, *used]) if role in used]
     rows = [
         [arm.label, *(arm.summary.models.get(role, NOT_APPLICABLE) for role in roles)] for arm in study.arms
     ]

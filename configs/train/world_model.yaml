@@ -1,0 +1,10 @@
+# SmolLM2 on a CPU, with the programmatic judge.
+_target_: harness.learning.training.world_model.TrainWorldModel
+data: results/branches
+out: results/world-model
+base: HuggingFaceTB/SmolLM2-135M-Instruct
+prompt: brief
+page_tokens: 600
+lora_rank: 8
+supervised: {steps: 300, batch: 8, learning_rate: 1.5e-3}
+grpo: {steps: 40, batch: 2, micro_batch: 8, learning_rate: 5.0e-5, checkpoint_steps: 5}

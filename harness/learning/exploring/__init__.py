@@ -1,0 +1,1 @@
+"""Making branches on purpose: several actions from each state, with no model."""

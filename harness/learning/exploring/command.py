@@ -1,0 +1,148 @@
+"""From a command line to a folder of explored pages, which is a run's folder with the one arm `explore`."""
+
+import math
+import random
+from asyncio import Semaphore
+from collections.abc import Callable, Sequence
+from contextlib import AsyncExitStack
+from importlib.metadata import version
+from pathlib import Path
+
+from playwright.async_api import Error as PlaywrightError
+from rich.console import Console
+
+from agent.concurrency import all_of
+from agent.errors import EpisodeError, SetupError
+from agent.records.stored import EpisodeRecord, PageRecord, StopReason, Stored
+from harness.browser import Browser
+from harness.config.assembly import Assembly
+from harness.config.compose import compose_config
+from harness.config.schema import RunConfig
+from harness.config.validation import validated
+from harness.environment import Demonstrating, Private, Restoring, Task
+from harness.learning.exploring.choice import Chooser
+from harness.learning.exploring.explorer import Explorer, ExploreSettings
+from harness.learning.exploring.visit import Visit
+from harness.learning.progress import counting
+from harness.learning.sources.runs import EXPLORE, is_for_testing, recall
+from harness.running.log import EpisodeLog
+from harness.running.preflight import preflight
+from harness.running.resume import config_to_save
+from harness.running.store import Manifest, RunFolder
+from harness.terminal import plain
+
+_ROUND = 40
+"""The most actions in one round, which is what a resumed exploration may have to repeat."""
+_ENV_DEFAULTS = {
+    "gitea": ["env.split=train"],
+    "miniwob": ["env.split=train", "env.tasks=all", "env.instances=4"],
+    "site": ["env.goal=Explore"],
+}
+
+
+async def explore(overrides: Sequence[str], console: Console, folders: Sequence[Path] = ()) -> None:
+    env_name = compose_config(overrides, folders)["env_name"]
+    composed = compose_config([*_ENV_DEFAULTS.get(env_name, ()), "concurrency=4", *overrides], folders)
+    own = {key: composed.pop(key) for key in ExploreSettings.model_fields if key in composed}
+    settings = validated(ExploreSettings, own)
+    config = validated(RunConfig, composed | {"arms": {EXPLORE: {}}})
+    folder = RunFolder((config.out or Path("results") / f"explore-{env_name}").expanduser())
+    assembly = Assembly(config, folder.path)
+    assembly.models.clear()
+
+    async with AsyncExitStack() as stack:
+        if folder.started and EXPLORE not in folder.manifest().models:
+            raise SetupError(f"{folder.path} holds a run, not an exploration. Give another out=.")
+        browser = await stack.enter_async_context(Browser(config.browser))
+        tasks = await stack.enter_async_context(assembly.env.open(browser, config.seed))
+        if kept := [task.id for task in tasks if is_for_testing(task.labels)]:
+            raise SetupError(
+                f"{kept[0]} is not a training task, so nothing may be learned from it. Use env.split=train."
+            )
+        await preflight(assembly, browser, console)
+        with folder.writing():
+            redact = assembly.env.redact if isinstance(assembly.env, Private) else None
+            emit = stack.enter_context(folder.appending(redact))
+            versions = {"forelook": version("forelook"), "chromium": browser.version}
+            manifest = Manifest(env=env_name, models={EXPLORE: {}}, versions=versions)
+            folder.describe(config_to_save(assembly, folder), manifest)
+            await Exploration(assembly, browser, settings, folder, emit).run(tasks, console)
+    console.print(
+        plain(f"Next: python -m harness.mine recipe=branches sources={folder.path}"), soft_wrap=True
+    )
+
+
+class Exploration:
+    def __init__(
+        self,
+        assembly: Assembly,
+        browser: Browser,
+        settings: ExploreSettings,
+        folder: RunFolder,
+        emit: Callable[[Stored], None],
+    ) -> None:
+        self._env, self._config, self._browser = assembly.env, assembly.config, browser
+        self._settings, self._folder, self._append = settings, folder, emit
+        self._chooser = Chooser()
+        self._slots = Semaphore(self._config.concurrency)
+        self._actions = self._solved = self._failed = self._failed_in_a_row = 0
+
+    async def run(self, tasks: Sequence[Task], console: Console) -> None:
+        share = math.ceil(self._settings.actions / len(tasks))
+        done = {episode.task for episode in self._folder.episodes() if not episode.error}
+        rounds = [
+            (task, number, min(_ROUND, share - number * _ROUND))
+            for number in range(math.ceil(share / _ROUND))
+            for task in tasks
+            if f"{task.id}#{number}" not in done
+        ]
+        for trajectory in recall(self._folder) if rounds else ():
+            for move in trajectory.moves:
+                self._chooser.note(move.page, move.action)
+        restores = isinstance(self._env, Restoring) and self._env.restores_itself
+        writes = "allowed, since every episode gets a fresh site" if restores else "blocked"
+        console.print(plain(f"{len(rounds):,} rounds to go, into {self._folder.path}. Writes are {writes}."))
+
+        with counting(console, "rounds", len(rounds)) as advance:
+
+            async def play(task: Task, number: int, actions: int) -> None:
+                async with self._slots:
+                    await self._round(task, number, actions)
+                advance(f"{self._actions:,} actions, {self._solved:,} solved")
+
+            await all_of(play(*each) for each in rounds)
+        console.print(
+            plain(
+                f"{self._actions:,} actions recorded, and {self._solved:,} tasks solved. "
+                f"{self._failed:,} rounds ended in an error, and the same command plays them again."
+            )
+        )
+
+    async def _round(self, task: Task, number: int, actions: int) -> None:
+        named = Task(f"{task.id}#{number}", task.template, task.sites, labels=task.labels)
+        log = EpisodeLog(EXPLORE, named, self._emit, ())
+        dice = random.Random(f"{self._config.seed} {named.id}")
+        failure = None
+        try:
+            async with Visit(self._env, task, self._browser) as visit:
+                # Where there is no training split, the goals are the test's.
+                trains = task.labels.get("split") == "train"
+                log.goal = visit.episode.goal if trains else ""
+                explorer = Explorer(visit, log, self._chooser, self._settings, dice)
+                if trains and not number and isinstance(self._env, Demonstrating):
+                    await explorer.follow(self._env.demonstration(task))
+                await explorer.wander(actions)
+        except (EpisodeError, PlaywrightError) as error:
+            failure = error
+        log.end(StopReason.STEP_LIMIT, None, failure)
+
+    def _emit(self, record: Stored) -> None:
+        self._append(record)
+        if isinstance(record, PageRecord):
+            self._actions += record.action is not None
+            self._solved += record.solved
+        elif isinstance(record, EpisodeRecord):
+            self._failed += bool(record.error)
+            self._failed_in_a_row = self._failed_in_a_row + 1 if record.error else 0
+            if self._failed_in_a_row >= self._config.limits.errors_in_a_row:
+                raise SetupError(f"{self._failed_in_a_row} rounds in a row failed. The last: {record.error}")

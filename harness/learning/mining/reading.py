@@ -1,0 +1,45 @@
+"""Every trajectory of a recipe's `sources`, one at a time."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from rich.console import Console
+
+from agent.errors import SetupError
+from agent.experience import Trajectory
+from harness.learning.progress import counting
+from harness.learning.sources.files import read_file
+from harness.learning.sources.runs import EXPLORE, read_run
+from harness.running.store import RunFolder
+
+
+class Sources:
+    """Every source is opened at once, so that a mistake in the last shows before the first is read."""
+
+    def __init__(self, paths: Sequence[Path]) -> None:
+        self.skipped: Counter[str] = Counter()
+        self.names: dict[str, str] = {}
+        """What each is, by its path."""
+        self._readers: dict[str, Iterator[Trajectory]] = {}
+        for path in paths:
+            if path.is_dir():
+                manifest = RunFolder(path).manifest()
+                name = f"{'exploration' if EXPLORE in manifest.models else 'runs'} of {manifest.env}"
+                reader = read_run(RunFolder(path), self.skipped)
+            elif path.exists():
+                name, reader = path.name, read_file(path, self.skipped)
+            else:
+                raise SetupError(f"sources names {path}, which does not exist. `harness.explore` makes one.")
+            self.names[str(path)], self._readers[str(path)] = name, reader
+
+    def read(self, console: Console) -> Iterator[tuple[str, Trajectory]]:
+        with counting(console, "trajectories", None) as advance:
+            for source, reader in self._readers.items():
+                for trajectory in reader:
+                    yield source, trajectory
+                    advance(source)
+
+    @property
+    def notes(self) -> list[str]:
+        return [f"Left out: {count:,} × {reason}" for reason, count in self.skipped.most_common() if count]

@@ -1,0 +1,41 @@
+"""What the commands mine, train and evaluate share: a recipe is a class named in a YAML file."""
+
+import asyncio
+from collections.abc import Sequence
+from contextlib import AsyncExitStack
+from pathlib import Path
+from typing import Annotated, Protocol, runtime_checkable
+
+from pydantic import AfterValidator, BeforeValidator
+from rich.console import Console
+
+from agent.models.client import Model
+from agent.models.providers import connect
+from agent.models.settings import ModelSettings
+from harness.config.components import build
+from harness.config.compose import compose_recipe
+from harness.terminal import open_console
+
+UserPath = Annotated[Path, AfterValidator(Path.expanduser)]
+AsList = BeforeValidator(lambda given: [given] if isinstance(given, str | Path) else given)
+"""`key=a` means `key=[a]`."""
+
+
+@runtime_checkable
+class Recipe(Protocol):
+    async def run(self, console: Console) -> None: ...
+
+
+def recipe_of(command: str, overrides: Sequence[str], folders: Sequence[Path] = ()) -> Recipe:
+    recipe: Recipe = build(compose_recipe(command, overrides, folders), [], {}).instance
+    return recipe
+
+
+def cook(command: str, overrides: Sequence[str], folders: Sequence[Path]) -> None:
+    asyncio.run(recipe_of(command, overrides, folders).run(open_console()))
+
+
+def opened(settings: ModelSettings, role: str, stack: AsyncExitStack, cache: Path | None = None) -> Model:
+    model = connect(settings, role, cache)
+    stack.push_async_callback(model.close)
+    return model

@@ -1,0 +1,76 @@
+"""Trajectories from the folder of a run or an exploration."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+
+from agent.actions import parse_action
+from agent.errors import ActionError, SetupError
+from agent.experience import Move, Trajectory
+from agent.records.stored import EpisodeRecord, PageRecord
+from harness.running.store import RunFolder
+
+EXPLORE = "explore"
+"""The arm of every exploration."""
+_WITHOUT_A_TRAINING_SPLIT = ("webarena_lite",)
+
+
+def is_for_testing(labels: Mapping[str, str]) -> bool:
+    return labels.get("split", "train") != "train"
+
+
+def read_run(folder: RunFolder, skipped: Counter[str]) -> Iterator[Trajectory]:
+    """Only what may be learned from."""
+    manifest = folder.manifest()
+    if manifest.env in _WITHOUT_A_TRAINING_SPLIT and EXPLORE not in manifest.models:
+        raise SetupError(
+            f"{folder.path} is a run of {manifest.env}, whose tasks are all for testing. "
+            f"Learn from `python -m harness.explore +env={manifest.env}`, which never sees their goals."
+        )
+    episodes = [episode for episode in folder.episodes() if not episode.error]
+    allowed = [episode for episode in episodes if not is_for_testing(episode.labels)]
+    if episodes and not allowed:
+        raise SetupError(f"{folder.path} has only validation or test tasks. Run it with env.split=train.")
+    skipped["episodes of validation or test tasks"] += len(episodes) - len(allowed)
+    return recall(folder, allowed, skipped)
+
+
+def recall(
+    folder: RunFolder, episodes: Sequence[EpisodeRecord] | None = None, skipped: Counter[str] | None = None
+) -> Iterator[Trajectory]:
+    """One for each way from a start page to an end. Those of an exploration share their first moves."""
+    wanted = {episode.attempt: episode for episode in (folder.episodes() if episodes is None else episodes)}
+    # Attempts are interleaved in the file, so one is held only until its last line has been read.
+    left = Counter(record.attempt for record in folder.read(PageRecord))
+    held: defaultdict[str, list[PageRecord]] = defaultdict(list)
+    for record in folder.read(PageRecord):
+        if record.attempt in wanted:
+            held[record.attempt].append(record)
+            left[record.attempt] -= 1
+            if not left[record.attempt]:
+                yield from _ways(
+                    wanted[record.attempt],
+                    held.pop(record.attempt),
+                    Counter() if skipped is None else skipped,
+                )
+
+
+def _ways(
+    episode: EpisodeRecord, records: Sequence[PageRecord], skipped: Counter[str]
+) -> Iterator[Trajectory]:
+    pages = {record.number: record.page.restored() for record in records if record.page}
+    parents = {record.parent for record in records}
+    ways: dict[int, tuple[Move, ...]] = {records[0].number: ()}
+    for record in records[1:]:
+        if record.parent not in ways or record.parent is None:
+            continue
+        try:
+            action = parse_action(record.action or "")
+        except ActionError:
+            skipped["actions that redaction made unreadable"] += 1
+            continue
+        move = Move(pages[record.parent], action, pages.get(record.number), blocked=record.blocked)
+        ways[record.number] = (*ways[record.parent], move)
+        if record.number not in parents:
+            success = record.solved if episode.arm == EXPLORE else episode.score and episode.success
+            task = episode.task.rpartition("#")[0] if episode.arm == EXPLORE else episode.task
+            yield Trajectory("+".join(episode.sites), task, episode.goal, ways[record.number], success)

@@ -1,0 +1,28 @@
+"""The settings that every training recipe has."""
+
+from typing import Any
+
+from pydantic import NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
+
+from agent.settings import Settings
+
+
+class Stage(Settings):
+    steps: NonNegativeInt
+    """0 leaves the stage out."""
+    batch: PositiveInt = 8
+    """Examples in each step, on each device."""
+    micro_batch: PositiveInt = 4
+    """How many of them go through the model at once."""
+    learning_rate: PositiveFloat
+    checkpoint_steps: PositiveInt = 20
+    arguments: dict[str, Any] = {}  # noqa: RUF012
+    """Further arguments for TRL's config, such as `use_vllm` or `deepspeed`."""
+
+
+class GRPOStage(Stage):
+    completions: PositiveInt = 8
+    """For each example."""
+    kl: NonNegativeFloat = 0.04
+    temperature: PositiveFloat = 1.0
+    max_tokens: PositiveInt = 64

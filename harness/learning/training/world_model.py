@@ -1,0 +1,97 @@
+"""A supervised warm start on compact diffs, and then GRPO on predicted-state matching."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from contextlib import AsyncExitStack
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any, Literal
+
+from pydantic import NonNegativeInt, PositiveInt
+from rich.console import Console
+
+from agent.concurrency import all_of
+from agent.dataset import DataSet
+from agent.errors import SetupError
+from agent.models.messages import Message
+from agent.models.settings import ModelSettings
+from harness.learning.matchers import open_matcher
+from harness.learning.recipes import UserPath
+from harness.learning.training import in_a_thread, require_the_extra
+from harness.learning.training.settings import GRPOStage, Stage
+from harness.terminal import plain
+from world_model.branching import KIND
+from world_model.matching import Matcher
+from world_model.training import FORMAT_WEIGHT, Examples, Target, format_reward, match_reward
+
+
+@dataclass(kw_only=True)
+class TrainWorldModel:
+    data: UserPath
+    out: UserPath
+    base: str
+    prompt: Literal["full", "brief"]
+    page_tokens: PositiveInt
+    """As `models.world_model.page_tokens` will be in use."""
+    lora_rank: PositiveInt | None
+    """None trains every weight."""
+    target: Target = "diff"
+    supervised: Stage
+    grpo: GRPOStage
+    matcher: ModelSettings | None = None
+    """GRPO's judge. By default the programmatic one."""
+    seed: NonNegativeInt = 0
+
+    async def run(self, console: Console) -> None:
+        if not (self.supervised.steps or self.grpo.steps):
+            raise SetupError("supervised.steps and grpo.steps are both 0, which leaves nothing to train.")
+        data = DataSet(self.data, KIND)
+        require_the_extra()
+        from harness.learning.training.driver import Driver, conversation
+
+        examples = Examples(data, self.prompt == "brief", self.page_tokens, self.seed)
+        provenance = {key: getattr(self, key) for key in ("prompt", "page_tokens", "target")}
+        driver = Driver(
+            self.base,
+            self.lora_rank,
+            self.out,
+            self.seed,
+            console,
+            provenance | {"data": data.description.digest},
+        )
+
+        def replies(count: int) -> list[dict[str, Any]]:
+            return [
+                {"prompt": conversation(prompt), "completion": conversation([Message("assistant", reply)])}
+                for prompt, reply in islice(examples.supervised(self.target), count)
+            ]
+
+        def pairs(count: int) -> list[dict[str, Any]]:
+            return [
+                {"prompt": conversation(prompt), "real": real, "other": other}
+                for prompt, real, other in islice(examples.pairs(), count)
+            ]
+
+        async with AsyncExitStack() as stack:
+            name, matcher = await open_matcher(self.matcher if self.grpo.steps else None, stack)
+            rewards = _rewards(matcher, data)
+            await in_a_thread(lambda: driver.supervise("supervised", self.supervised, replies))
+            driver.provenance = {**driver.provenance, "matcher": name}
+            await in_a_thread(lambda: driver.reinforce("grpo", self.grpo, pairs, rewards))
+        console.print(plain(f"The world model is in {driver.latest}"), soft_wrap=True)
+
+
+def _rewards(matcher: Matcher, data: DataSet) -> dict[Callable[..., list[float]], float]:
+    loop = asyncio.get_running_loop()
+
+    def match(completions: Sequence[Any], real: Sequence[str], other: Sequence[str], **_: Any) -> list[float]:
+        judged = (
+            match_reward(matcher, data, completion[0]["content"], *states)
+            for completion, *states in zip(completions, real, other, strict=True)
+        )
+        return asyncio.run_coroutine_threadsafe(all_of(judged), loop).result()
+
+    def format(completions: Sequence[Any], **_: Any) -> list[float]:
+        return [format_reward(completion[0]["content"]) for completion in completions]
+
+    return {match: 1.0, format: FORMAT_WEIGHT}

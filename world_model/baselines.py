@@ -1,0 +1,37 @@
+"""Predictions that know nothing of the site. They show what a matching score is worth."""
+
+from dataclasses import dataclass
+
+from agent.actions import Action, Fill, SelectOption
+from agent.protocols import WorldModel
+from agent.situation import Situation
+
+_PAGE_TOKENS = 600
+
+
+class ActionWords:
+    """The element's name and whatever is typed or chosen: the shortcut that a model finds first."""
+
+    async def predict(self, situation: Situation, action: Action) -> str:
+        target = situation.page.elements.get(action.element or "")
+        given = action.options if isinstance(action, SelectOption) else ()
+        given = (action.value,) if isinstance(action, Fill) else given
+        return " ".join([target.name, *given]) if target else str(action)
+
+
+@dataclass(frozen=True)
+class Constant:
+    text: str = ""
+
+    async def predict(self, situation: Situation, action: Action) -> str:
+        return self.text
+
+
+@dataclass(frozen=True)
+class CurrentPage:
+    after: WorldModel | None = None
+    """With this, the page is padding at the end of its prediction."""
+
+    async def predict(self, situation: Situation, action: Action) -> str:
+        prediction = await self.after.predict(situation, action) if self.after else None
+        return "\n".join(filter(None, [prediction, situation.page_text(_PAGE_TOKENS)]))

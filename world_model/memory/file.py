@@ -1,0 +1,43 @@
+"""A memory's file: JSON Lines, with a heading and then one witness on each line."""
+
+import json
+from collections.abc import Iterable
+from hashlib import sha256
+from pathlib import Path
+
+from agent.errors import SetupError
+from agent.records import FORMAT_VERSION, Record
+from world_model.memory.witness import Witness
+
+
+class Heading(Record):
+    format: int = FORMAT_VERSION
+    learned_from: list[str]
+
+
+def write_memory(file: Path, witnesses: Iterable[Witness], learned_from: Iterable[str]) -> int:
+    """Gives the number of different witnesses."""
+    lines = dict.fromkeys(json.dumps(each.model_dump(exclude_defaults=True)) for each in witnesses)
+    heading = Heading(learned_from=sorted(set(learned_from))).model_dump_json()
+    file.parent.mkdir(parents=True, exist_ok=True)
+    draft = file.with_name(f".{file.name}.draft")
+    draft.write_text("\n".join([heading, *lines, ""]), encoding="utf-8")
+    draft.replace(file)
+    return len(lines)
+
+
+def read_memory(file: Path) -> tuple[str, list[Witness]]:
+    """Its name for reports, and its witnesses."""
+    remedy = "Make one with: python -m harness.mine recipe=memory"
+    try:
+        first, *lines = filter(None, map(str.strip, file.read_text("utf-8-sig").split("\n")))
+        heading = Heading.model_validate_json(first)
+        if heading.format > FORMAT_VERSION:
+            raise SetupError(f"{file} was written by a newer Forelook. Upgrade to read it.")
+        witnesses = [Witness.model_validate_json(line) for line in lines]
+    except OSError as error:
+        raise SetupError(f"The memory {file} cannot be read: {error.strerror}. {remedy}") from None
+    except ValueError:
+        raise SetupError(f"{file} is not a memory, or is damaged. {remedy}") from None
+    digest = sha256("\n".join(lines).encode()).hexdigest()[:8]
+    return f"{file.name}@{digest}, from {' and '.join(heading.learned_from)}", witnesses

@@ -1,0 +1,68 @@
+"""From what like elements did to what this one will do, saying only what they all bear out."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+from string import Template
+
+from agent.actions import Action, Stop
+from agent.protocols import WorldModel
+from agent.situation import Situation
+from world_model.effects import ENDS, Effect
+from world_model.memory.file import read_memory
+from world_model.memory.witness import Occasion, Witness, occasion_of
+
+_AGREEMENT = 0.7
+_MOST_WITNESSES = 40
+_OWN_WORDS = re.compile(r"\$\{link\}|\w+(?: '\$\{name\}')? (?:value='\$\{value\}'|(?:no longer )?[a-z]+)")
+"""Phrases made only of the element's own name, link, value and state, which hold nothing of another page."""
+
+
+class Memory:
+    """Read once and never changed, so that no episode of an evaluation learns from another."""
+
+    def __init__(self, file: Path, fallback: WorldModel | None = None) -> None:
+        self.fallback = fallback
+        self.source, witnesses = read_memory(file.expanduser())
+        self._by_key: defaultdict[str, list[Witness]] = defaultdict(list)
+        for witness in witnesses:
+            for key in witness.keys:
+                if len(self._by_key[key]) < _MOST_WITNESSES:
+                    self._by_key[key].append(witness)
+
+    async def predict(self, situation: Situation, action: Action) -> str | None:
+        if isinstance(action, Stop):
+            return ENDS
+        if occasion := occasion_of(situation.page, action):
+            for key in occasion.keys:
+                if effect := _agreed(self._by_key.get(key, ()), occasion):
+                    return effect.text()
+        return await self.fallback.predict(situation, action) if self.fallback else None
+
+
+def _agreed(witnesses: Sequence[Witness], occasion: Occasion) -> Effect | None:
+    backers: defaultdict[tuple[str, str], list[Witness]] = defaultdict(list)
+    for witness in witnesses:
+        for field, phrases in vars(witness.effect).items():
+            for phrase in phrases:
+                backers[field, phrase].append(witness)
+    said: defaultdict[str, list[str]] = defaultdict(list)
+    slots = occasion.slots
+    for (field, phrase), backing in backers.items():
+        if len(backing) >= _AGREEMENT * len(witnesses) and _carries_over(field, phrase, backing, occasion):
+            template = Template(phrase)
+            if all(name in slots for name in template.get_identifiers()):
+                said[field].append(template.substitute(slots))
+    return Effect.model_validate(said) if said else None
+
+
+def _carries_over(field: str, phrase: str, backing: Sequence[Witness], occasion: Occasion) -> bool:
+    """Each particular must be the same here, or have been seen to make no difference."""
+    if field in ("opens", "changed") and _OWN_WORDS.fullmatch(phrase):
+        return True
+    seen = ({witness.particulars.get(name) for witness in backing} for name in occasion.particulars)
+    return all(
+        len(values) > 1 or own in values
+        for values, own in zip(seen, occasion.particulars.values(), strict=True)
+    )

@@ -1,0 +1,92 @@
+"""One remembered action, with the particulars of its page lifted out so that it can stand for others."""
+
+import json
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from hashlib import blake2b
+
+from agent.actions import Action, Fill, SelectOption
+from agent.experience import Move
+from agent.identity import identities, relative, template_of
+from agent.page import Page
+from agent.records import Record
+from world_model.effects import Effect, effect_of
+
+
+@dataclass(frozen=True)
+class Occasion:
+    """An action on an element, as the memory looks it up."""
+
+    keys: Sequence[str]
+    """From this very element to elements like it."""
+    particulars: Mapping[str, str]
+    """What may differ between occasions with the same key."""
+    addresses: Mapping[str, str]
+    """Of the page and the link, which the particulars decide."""
+
+    @property
+    def slots(self) -> dict[str, str]:
+        return {**self.addresses, **self.particulars}
+
+
+class Witness(Record):
+    keys: Sequence[str]
+    particulars: dict[str, str]
+    effect: Effect
+    """With `${slot}` for each particular and address."""
+
+
+def occasion_of(page: Page, action: Action) -> Occasion | None:
+    node = page.elements.get(action.element or "")
+    if node is None or node.id is None:
+        return None
+    like = template_of(page, node.id)
+    link = relative(node.url, page) if node.url else ""
+    # The same click opens a closed menu and closes an open one.
+    how = [
+        action.name,
+        {key: value for key, value in vars(action).items() if key not in ("bid", "value", "options")},
+    ]
+    how += [sorted(state.partition(":")[0] for state in node.states if state != "focused")]
+    site = "/".join(like.page.split("/")[:3])
+    forms = [
+        [identities(page)[node.id], link],
+        [like.page, like.context, like.role, like.name, like.link],
+        [site, like.role, like.name, like.link],
+        [like.page, like.context, like.role, like.link],
+        [site, like.role, like.link],
+    ]
+    given = action.value if isinstance(action, Fill) else ", ".join(getattr(action, "options", ()))
+    own = like.page.count("*")
+    particulars = {
+        **({"value": given} if isinstance(action, Fill | SelectOption) else {}),
+        "name": node.name[:200],
+        **{f"link{number}": text for number, text in enumerate(like.particulars[own:])},
+        **{f"page{number}": text for number, text in enumerate(like.particulars[:own])},
+    }
+    keys = [blake2b(json.dumps([how, form]).encode(), digest_size=8).hexdigest() for form in forms]
+    return Occasion(keys, particulars, {"link": link, "here": relative(page.url, page)})
+
+
+def witness_of(move: Move) -> Witness | None:
+    occasion = occasion_of(move.page, move.action)
+    if occasion is None or move.after is None:
+        return None
+    effect = effect_of(move.page, move.after, move.blocked)
+    lifted = {
+        field: tuple(_lifted(phrase, field, occasion) for phrase in phrases) for field, phrases in effect
+    }
+    return Witness(keys=occasion.keys, particulars=dict(occasion.particulars), effect=Effect(**lifted))
+
+
+def _lifted(phrase: str, field: str, occasion: Occasion) -> str:
+    if field == "stays":
+        return "${here}"
+    # Where two slots hold the same text, the first one takes it.
+    names = {text: name for name, text in reversed(occasion.slots.items()) if text}
+    if phrase in names:
+        return f"${{{names[phrase]}}}"
+    texts = sorted((text for text in names if text != "/"), key=len, reverse=True)
+    pattern = "|".join([*(rf"(?<![\w-]){re.escape(text)}(?![\w-])" for text in texts), r"\$"])
+    return re.sub(pattern, lambda found: f"${{{names[found[0]]}}}" if found[0] in names else "$$", phrase)

@@ -1,0 +1,76 @@
+"""What a world model is trained on: supervised examples, GRPO's examples, and its reward."""
+
+import random
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain, zip_longest
+from typing import Literal, TypeVar
+
+from agent.actions import parse_action
+from agent.dataset import DataSet
+from agent.models.messages import Message
+from agent.page import render
+from agent.prompts.replies import tagged, without_thinking
+from world_model.branching import Branch, Point
+from world_model.effects import effect_of
+from world_model.matching import Matcher, match
+from world_model.prompts import TAG, messages_for, reply_of
+
+T = TypeVar("T")
+Target = Literal["diff", "page"]
+FORMAT_WEIGHT = 0.4
+_WELL_FORMED = re.compile(rf"\s*<{TAG}>\s*(?!</{TAG}>)\S(?:(?!</?{TAG}>).)*</{TAG}>\s*", re.DOTALL)
+
+
+@dataclass(frozen=True)
+class Examples:
+    """From the training split alone, in a seeded order in which the sites take turns."""
+
+    data: DataSet
+    brief: bool
+    page_budget: int
+    seed: int
+
+    def supervised(self, target: Target) -> Iterator[tuple[list[Message], str]]:
+        """A prompt and its reply. `page` is the paper's baseline: the next page, and not the change."""
+        given = set()
+        for point, branch in self._mixed(lambda point: [each for each in point.branches if not each.blocked]):
+            before, after = self.data.page(point.state), self.data.page(branch.after)
+            text = (
+                effect_of(before, after).text() if target == "diff" else render(after, self.page_budget // 2)
+            )
+            prompt = self._prompt(point, branch)
+            if (example := hash((prompt[-1].content, text))) not in given:
+                given.add(example)
+                yield prompt, reply_of(text)
+
+    def pairs(self) -> Iterator[tuple[list[Message], str, str]]:
+        """A prompt, and the state ids of its real next page and of the alternative."""
+        for point, (real, other) in self._mixed(Point.pairs):
+            yield self._prompt(point, real), real.after, other.after
+
+    def _prompt(self, point: Point, branch: Branch) -> list[Message]:
+        situation = self.data.situation(point.goal, () if self.brief else point.way, point.state)
+        return messages_for(situation, parse_action(branch.action), self.page_budget, self.brief)
+
+    def _mixed(self, items_of: Callable[[Point], Sequence[T]]) -> Iterator[tuple[Point, T]]:
+        by_site = defaultdict(list)
+        for point in self.data.read(Point):
+            if point.split == "train":
+                by_site[point.site] += [(point, item) for item in items_of(point)]
+        for items in by_site.values():
+            random.Random(self.seed).shuffle(items)
+        return filter(None, chain.from_iterable(zip_longest(*by_site.values())))
+
+
+def format_reward(reply: str) -> float:
+    """1 for one closed tag with something in it."""
+    return float(bool(_WELL_FORMED.fullmatch(without_thinking(reply))))
+
+
+async def match_reward(matcher: Matcher, data: DataSet, reply: str, real: str, other: str) -> float:
+    """A reply without a prediction earns nothing, not even a coin flip."""
+    prediction = tagged(reply, TAG)
+    return await match(matcher, prediction, data.page(real), data.page(other)) if prediction else 0
