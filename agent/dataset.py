@@ -20,6 +20,7 @@ from agent.identity import state_id
 from agent.page import Page
 from agent.page.stored import StoredPage
 from agent.records import FORMAT_VERSION, Record
+from agent.records.versions import require_known_format
 from agent.situation import Situation
 
 R = TypeVar("R", bound=Record)
@@ -42,15 +43,13 @@ class DataSet:
     def __init__(self, folder: Path, kind: str) -> None:
         self.folder = folder.expanduser()
         try:
-            self.description = Description.model_validate_json(
-                (self.folder / _DESCRIPTION).read_text("utf-8-sig")
-            )
+            text = (self.folder / _DESCRIPTION).read_text("utf-8-sig")
+            require_known_format(text, folder)
+            self.description = Description.model_validate_json(text)
         except (OSError, ValueError):
             raise SetupError(
                 f"{folder} is not a data set. Make one with `python -m harness.mine recipe={kind}`."
             ) from None
-        if self.description.format > FORMAT_VERSION:
-            raise SetupError(f"{folder} was written by a newer Forelook. Upgrade to read it.")
         if self.description.kind != kind:
             raise SetupError(f"{folder} holds {self.description.kind}, and {kind} are needed here.")
         self.page = lru_cache(maxsize=256)(self._page)

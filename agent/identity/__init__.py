@@ -1,8 +1,8 @@
 """What makes a page or an element the same one again, on another visit and under other ids."""
 
 from agent.identity.elements import Identity, identities, moved
-from agent.identity.states import state_id, steady, steady_url
-from agent.identity.templates import Template, page_kind, relative, template_of
+from agent.identity.states import relative, state_id, steady, steady_url
+from agent.identity.templates import Template, page_kind, template_of
 
 __all__ = [
     "Identity",

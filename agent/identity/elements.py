@@ -7,7 +7,7 @@ from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from agent.actions import Action
-from agent.identity.states import steady, steady_url
+from agent.identity.states import relative, steady, steady_url
 from agent.page import Node, Page
 
 _ITEMS = frozenset({"row", "listitem", "article"})
@@ -42,6 +42,8 @@ def moved(action: Action, source: Page, target: Page) -> Action | None:
     if action.element is None:
         return action
     wanted = identities(source).get(action.element)
+    if wanted and relative(source.url, source) == relative(target.url, target):
+        wanted = wanted._replace(url=steady_url(target.url))  # The same site may be served on another port.
     bid = next((bid for bid, identity in identities(target).items() if identity == wanted), None)
     return None if bid is None else action.on(bid)
 

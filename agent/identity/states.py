@@ -14,11 +14,12 @@ _VOLATILE_TEXT = re.compile(
     r"|\d\d?:\d\d:\d\d(?: ?[AaPp][Mm])?|\d{1,6}(?:\.\d{1,6})? ?ms|[0-9a-f]{32,})\b"
 )
 _VOLATILE_IN_URL = re.compile(
-    r"[?&;](?:_|ts|timestamp|nonce|sid|[\w-]{0,20}(?:token|csrf|sess(?:ion)?id|form_key))=[^&#]*"
+    r"[&;](?:_|ts|timestamp|nonce|sid|[\w-]{0,20}(?:token|csrf|sess(?:ion)?id|form_key))=[^&#]*"
     r"|/(?:key|form_key|uenc)/[^/?#]{16,}"
     r"|#map=[-\d./]*",
     re.IGNORECASE,
 )
+_ORIGIN = re.compile(r"\w+://[^/?#]*")
 
 _ids: WeakKeyDictionary[Page, str] = WeakKeyDictionary()
 
@@ -31,8 +32,19 @@ def steady(text: str) -> str:
 @lru_cache(maxsize=4096)
 def steady_url(url: str) -> str:
     """Without session keys, cache busters, a map's viewport and a trailing slash."""
-    address, *query = re.split(r"[?&]", _VOLATILE_IN_URL.sub("", url).rstrip("#"), maxsplit=1)
-    return "?".join([address.rstrip("/"), *filter(None, query)])
+    address, _, query = url.partition("?")
+    address, query = (_VOLATILE_IN_URL.sub("", part).rstrip("#") for part in (address, f"&{query}"))
+    return f"{address.rstrip('/')}?{query.removeprefix('&')}".removesuffix("?")
+
+
+def origin_of(url: str) -> str:
+    return found[0] if (found := _ORIGIN.match(url)) else ""
+
+
+def relative(url: str, page: Page) -> str:
+    """`url` from its path on, if it is on the page's own site."""
+    url, origin = steady_url(url), origin_of(page.url)
+    return "/" + url[len(origin) :].removeprefix("/") if origin and origin_of(url) == origin else url
 
 
 def state_id(page: Page) -> str:

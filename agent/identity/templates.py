@@ -11,10 +11,9 @@ from urllib.parse import unquote_plus
 from weakref import WeakKeyDictionary
 
 from agent.identity.elements import identities
-from agent.identity.states import steady_url
+from agent.identity.states import origin_of, relative
 from agent.page import Page
 
-_ORIGIN = re.compile(r"\w+://[^/?#]*")
 _PART = re.compile(r"(?<=/)[^/?#&=]+|(?<==)[^&#]+|(?<=#).+")
 _WORD = re.compile(r"[^\s/:,()'\"]+")
 _HAS_DIGIT = re.compile(r"\d")
@@ -37,15 +36,9 @@ class Template(NamedTuple):
 _spelt: WeakKeyDictionary[Page, frozenset[str]] = WeakKeyDictionary()
 
 
-def relative(url: str, page: Page) -> str:
-    """`url` from its path on, if it is on the page's own site."""
-    url, origin = steady_url(url), _origin(page.url)
-    return "/" + url[len(origin) :].removeprefix("/") if origin and _origin(url) == origin else url
-
-
 def page_kind(page: Page) -> str:
     """Such as `http://git.test/*/*/issues/*`. The query and fragment make no difference."""
-    return _origin(page.url) + _starred(re.split(r"[?#]", relative(page.url, page))[0], page)[0]
+    return origin_of(page.url) + _starred(re.split(r"[?#]", relative(page.url, page))[0], page)[0]
 
 
 def template_of(page: Page, bid: str) -> Template:
@@ -59,12 +52,8 @@ def template_of(page: Page, bid: str) -> Template:
     return Template(page_kind(page), identity.context, identity.role, name, link, particulars)
 
 
-def _origin(url: str) -> str:
-    return found[0] if (found := _ORIGIN.match(url)) else ""
-
-
 def _starred(address: str, page: Page) -> tuple[str, tuple[str, ...]]:
-    spelt, origin = _spelt_out(page), _origin(address)
+    spelt, origin = _spelt_out(page), origin_of(address)
     particulars = []
 
     def star(part: re.Match[str]) -> str:

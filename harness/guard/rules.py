@@ -17,7 +17,7 @@ Mode = Literal["sandbox", "shadow", "controlled", "replay"]
 
 DEFAULT_RATE = 10.0
 _ACTING_LINK = re.compile(
-    r"(?<![a-z])(?:(?:log|sign)[-_]?(?:out|off)|delete|remove|destroy|unsubscribe)(?![-a-z]|_[a-z])",
+    r"(?<![a-z])(?:log|sign)[-_]?(?:out|off)(?![a-z])|[/?&=](?:delete|remove|destroy|unsubscribe)(?![-+ \w])",
     re.IGNORECASE,
 )
 
@@ -97,7 +97,7 @@ class Rules(Settings):
     def takes_for_a_write(self, url: str) -> bool:
         """Some sites sign out or delete on a plain GET, which only the words of its address give away."""
         return self.read_only and bool(
-            _ACTING_LINK.search(unquote(url.partition("://")[2].partition("/")[2]))
+            _ACTING_LINK.search(unquote("/" + url.partition("://")[2].partition("/")[2]))
         )
 
     def write_refusal(self, method: str, address: Address, already_sent: int) -> str | None:

@@ -16,6 +16,7 @@ from pydantic import ValidationError
 from agent.errors import SetupError
 from agent.records import FORMAT_VERSION, Record
 from agent.records.stored import EpisodeRecord, PageRecord, SpanRecord, StepRecord, Stored
+from agent.records.versions import require_known_format
 
 S = TypeVar("S", bound=Stored)
 _FILES: dict[type[Stored], str] = {
@@ -59,11 +60,10 @@ class RunFolder:
         if not self.started:
             raise SetupError(f"{self.path} is not a run's folder: it has no run.json.")
         try:
-            stored = json.loads((self.path / "run.json").read_bytes())
-            if stored["format"] > FORMAT_VERSION:
-                raise SetupError(f"{self.path} was written by a newer Forelook. Upgrade to read it.")
-            return Manifest.model_validate(stored)
-        except (ValueError, LookupError, TypeError):
+            text = (self.path / "run.json").read_text("utf-8-sig")
+            require_known_format(text, self.path)
+            return Manifest.model_validate_json(text)
+        except ValueError:
             raise SetupError(f"{self.path} has a run.json that is damaged, or is not Forelook's.") from None
 
     def config(self) -> dict[str, Any]:

@@ -12,13 +12,16 @@ from harness.config.groups import choices
 from rankers import BestOfN, Knockout, LLMJudge, RandomPick
 from rankers.cross_encoder import CrossEncoderJudge
 from tests.support.runs import configure
+from world_model.memory import write_memory
 
 
 def assemble(*overrides, folders=()):
     return Assembly(configure(*overrides, folders=folders), folder=None)
 
 
-def test_each_shipped_arm_is_what_its_name_says():
+def test_each_shipped_arm_is_what_its_name_says(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write_memory(tmp_path / "results" / "memory.jsonl", [], ["nothing"])
     agents = assemble("+env=miniwob", f"arms=[{','.join(choices('arms'))}]").agents
     made = {
         name: (
@@ -37,6 +40,8 @@ def test_each_shipped_arm_is_what_its_name_says():
         "bo5_state": (20, True, BestOfN, False),
         "shuffled_state": (20, True, BestOfN, True),
         "tournament_state": (20, True, Knockout, False),
+        "memory_state": (20, True, BestOfN, False),
+        "peek_state": (20, True, BestOfN, False),
         "webworld_state": (20, True, BestOfN, False),
     }
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import islice, pairwise
 from urllib.parse import unquote
 from weakref import WeakKeyDictionary
 
@@ -15,6 +15,7 @@ MOST_WORDS = 48
 """The rest of a prediction is not read, so that listing everything cannot pay."""
 
 _ADDRESS_WEIGHT, _HEADING_WEIGHT = 8, 2
+_IDLE = ("focused", "editable")
 _WORD = re.compile(r"[^\W_]+")
 _ADDRESS = re.compile(r"""(?<![\w/<])(?:https?://[^/\s]+)?(/[^\s'"]*?)(?=[.,;]?(?:[\s'"]|$))""")
 _SENTENCE_END = re.compile(r"\n|(?<=\S)\. ")
@@ -44,27 +45,27 @@ _facts: WeakKeyDictionary[Page, _Facts] = WeakKeyDictionary()
 class WordMatcher:
     async def first_fits(self, prediction: str, first: Page, second: Page) -> float:
         one, other = _facts_of(first), _facts_of(second)
+        last = next(islice(_WORD.finditer(prediction), MOST_WORDS, None), None)
+        prediction = prediction[: last.start()] if last else prediction
         lead = 0
         for term, sign in dict(_claims(prediction)).items():
             lead += sign * _HEADING_WEIGHT * ((term in one.heading) - (term in other.heading))
             lead += sign * ((term in one.body) - (term in other.body))
-        if address := _ADDRESS.search(prediction[:400]):
+        if address := _ADDRESS.search(prediction):
             named = address[1].rstrip("/") or "/"
             lead += _ADDRESS_WEIGHT * ((named == one.address) - (named == other.address))
-        if not lead and _SAME.search(prediction[:400]):
+        if not lead and _SAME.search(prediction):
             lead = len(other.body) - len(one.body)  # Far more actions add to a page than take from it.
         return 0.5 if not lead else float(lead > 0)
 
 
 def _claims(prediction: str) -> Iterator[tuple[_Term, int]]:
     """Each word and pair of words, with 1 if it is said to be there and -1 if it is said to be gone."""
-    room = MOST_WORDS
-    for sentence in _SENTENCE_END.split(prediction[: 100 * MOST_WORDS]):
+    for sentence in _SENTENCE_END.split(prediction):
         there, gone = [*_GONE_AFTER.split(sentence, maxsplit=1), ""][:2]
         if _GONE_BEFORE.search(sentence):
             there, gone = "", _GONE_BEFORE.sub("", sentence)
-        signed = [(word, sign) for text, sign in ((there, 1), (gone, -1)) for word in _words(text)][:room]
-        room -= len(signed)
+        signed = [(word, sign) for text, sign in ((there, 1), (gone, -1)) for word in _words(text)]
         yield from signed
         yield from (((one, other), sign) for (one, _), (other, sign) in pairwise(signed))
 
@@ -80,9 +81,6 @@ def _facts_of(page: Page) -> _Facts:
         )
         _facts[page] = _Facts(address, _terms([unquote(address), page.title]), _terms(texts))
     return _facts[page]
-
-
-_IDLE = ("focused", "editable")
 
 
 def _terms(texts: Iterable[str]) -> frozenset[_Term]:

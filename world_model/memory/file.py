@@ -7,6 +7,7 @@ from pathlib import Path
 
 from agent.errors import SetupError
 from agent.records import FORMAT_VERSION, Record
+from agent.records.versions import require_known_format
 from world_model.memory.witness import Witness
 
 
@@ -31,9 +32,8 @@ def read_memory(file: Path) -> tuple[str, list[Witness]]:
     remedy = "Make one with: python -m harness.mine recipe=memory"
     try:
         first, *lines = filter(None, map(str.strip, file.read_text("utf-8-sig").split("\n")))
+        require_known_format(first, file)
         heading = Heading.model_validate_json(first)
-        if heading.format > FORMAT_VERSION:
-            raise SetupError(f"{file} was written by a newer Forelook. Upgrade to read it.")
         witnesses = [Witness.model_validate_json(line) for line in lines]
     except OSError as error:
         raise SetupError(f"The memory {file} cannot be read: {error.strerror}. {remedy}") from None

@@ -42,6 +42,19 @@ def test_only_what_the_run_may_read_is_sent(tmp_path, monkeypatch):
     assert task_file.is_relative_to(tmp_path / "worker") and headers.is_relative_to(tmp_path / "worker")
 
 
+def test_a_memory_travels_too(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(os, "environ", {})
+    (tmp_path / "memory.jsonl").write_text("remembered")
+    config = configure(
+        "+env=miniwob", "arms=react,memory_state", "arms.memory_state.world_model.file=memory.jsonl"
+    )
+    arms = Luggage.pack(config, []).unpack(tmp_path / "worker").arms
+    file = Path(arms["memory_state"].world_model["file"])
+    assert file.is_relative_to(tmp_path / "worker") and file.read_text() == "remembered"
+    assert arms["react"].world_model is None
+
+
 async def test_mistakes_are_named_before_ray_starts(open_shop, monkeypatch, unused_tcp_port):
     shop = await open_shop(["Mug"])
     monkeypatch.setattr(os, "environ", dict(os.environ))

@@ -1,0 +1,91 @@
+import json
+from collections import Counter
+
+import pytest
+
+from agent.dataset import DataSet
+from agent.errors import SetupError
+from agent.identity import moved
+from harness.envs.miniwob import MiniWoB
+from harness.learning.sources.runs import read_run
+from harness.running.store import Manifest, RunFolder
+from tests.support.recipes import command
+from world_model.branching import KIND, Point
+
+
+async def test_a_live_site_is_explored_without_harm_and_only_once(notes, tmp_path):
+    line = (
+        "+env=site",
+        f"env.url={notes.url}",
+        "actions=9",
+        "branches=9",
+        "env.rate=1000",
+        f"out={tmp_path}/x",
+    )
+    assert "Writes are blocked" in await command("explore", *line)
+    assert not notes.harm
+    moves = [move for each in read_run(RunFolder(tmp_path / "x"), Counter()) for move in each.moves]
+    blocked = {write.replace(notes.url, "") for move in moves for write in move.blocked}
+    assert blocked == {"POST /wipe", "GET /logout", "GET /notes/1/delete"}
+    assert "0 rounds to go" in await command("explore", *line)
+
+    await command("mine", "recipe=branches", f"sources={tmp_path}/x", f"out={tmp_path}/data")
+    (home,) = [point for point in DataSet(tmp_path / "data", KIND).read(Point) if not point.way]
+    assert home.pairs() and not home.goal
+
+
+async def test_miniwob_gives_demonstrations_and_a_table_of_world_models(browser, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    tasks = "enter-text,choose-list"
+    await command(
+        "explore", "+env=miniwob", f"env.tasks={tasks}", "env.instances=1", "actions=24", "branches=2"
+    )
+    solved = [
+        each for each in read_run(RunFolder(tmp_path / "results/explore-miniwob"), Counter()) if each.success
+    ]
+    assert solved
+    env = MiniWoB(tasks=tasks, split="train")
+    async with env.open(browser, 0) as listed:
+        for demonstration in solved:
+            assert len(demonstration.moves) <= 2
+            async with env.episode(
+                next(task for task in listed if task.id == demonstration.task), browser
+            ) as episode:
+                page = await episode.session.observe()
+                for move in demonstration.moves:
+                    page = (await episode.session.act(moved(move.action, move.page, page))).page
+                assert (await episode.score(None)).value == 1
+
+    await command("mine", "recipe=branches", "sources=results/explore-miniwob", "held_out=0.3")
+    await command("mine", "recipe=memory")
+    line = ("recipe=matching", "only=[action_words,memory,peek]", "second_matcher=null", "points=1")
+    assert "uses the environment" in await command("evaluate", *line)
+    rows = json.loads((tmp_path / "results/matching.json").read_text())["miniwob"]
+    assert list(rows) == ["action_words", "memory", "peek"]
+    assert rows["peek"]["accuracy"] > 0.9 and rows["memory"]["tokens"] == 0
+
+
+async def test_nothing_is_learned_from_a_test(tmp_path):
+    with pytest.raises(SetupError, match="not a training task"):
+        await command("explore", "+env=miniwob", "env.split=test", f"out={tmp_path}/x")
+    folder = RunFolder(tmp_path)
+    folder.describe({}, Manifest(env="webarena_lite", models={"react": {}}, versions={}))
+    with pytest.raises(SetupError, match="all for testing"):
+        await command("mine", "recipe=branches", f"sources={tmp_path}", f"out={tmp_path}/data")
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("mine", "recipe=branches, recipe=memory"),
+        ("mine recipe=branch", "Did you mean branches"),
+        ("mine recipe=branches", "sources is needed"),
+        ("mine recipe=branches sources=absent", "absent, which does not exist"),
+        ("mine recipe=memory data=absent", "absent is not a data set"),
+        ("evaluate recipe=matching only=memry", "Did you mean memory"),
+        ("train recipe=world_model grpo.step=1", "Did you mean grpo.steps"),
+    ],
+)
+async def test_mistakes_are_named(line, message):
+    with pytest.raises(SetupError, match=message):
+        await command(*line.split())
