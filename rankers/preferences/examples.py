@@ -1,0 +1,51 @@
+"""The lines of a preference set."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from agent.actions import parse_action
+from agent.dataset import Way
+from agent.protocols import Candidate
+from agent.records import Record
+
+KIND = "preferences"
+Split = Literal["train", "validation", "held_out"]
+"""By task, so that no goal is on two sides."""
+
+
+class Option(Record):
+    action: str
+    reasoning: str = ""
+    prediction: str | None = None
+
+    def candidate(self) -> Candidate:
+        return Candidate(parse_action(self.action), 1, self.reasoning, self.prediction)
+
+
+class Rationale(Record):
+    """A teacher's reasons. They are model-labelled."""
+
+    model: str
+    text: str
+    positive_first: bool
+    """The order that the teacher saw, to which the text's Response 1 and Response 2 refer."""
+
+
+class Negative(Option):
+    rule: str
+    """What proposed it."""
+    rationale: Rationale | None = None
+
+
+class Preference(Record):
+    """One step. Its positive makes a pair with each negative."""
+
+    state: str
+    site: str
+    split: Split
+    source: str
+    task: str
+    goal: str
+    way: Way
+    positive: Option
+    negatives: Sequence[Negative]
