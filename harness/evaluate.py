@@ -8,8 +8,18 @@ matching: how often a judge tells the real next page from another, by a world mo
   rows.ROW.model.name=MODEL, and .provider, .base_url, .adapter
   matcher.provider=openai matcher.name=MODEL     an LLM judge instead of the programmatic one
 
+ranking: a ranker's Pairwise and BoN accuracy on a preference set, WebPRMBench or WebRewardBench
+  data=DIR (results/sampled) or FILE     out=FILE     only=[ROW,ROW]     states=N     split=validation
+  views=[thoughts,actions,thoughts_swapped,actions_swapped]     concurrency=N
+  rows.ROW.model.name=MODEL, and .provider, .base_url, .adapter
+  rows.ROW.predictions=true     show the data's stored predictions, or give rows.ROW.world_model
+
+published: the same, with the rows webarbiter, surfprm, gpt4o_which and gpt4o_first
+
 examples:
   python -m harness.evaluate recipe=matching only=[action_words,memory]
+  python -m harness.evaluate recipe=ranking only=[untrained,graph]
+  python -m harness.evaluate recipe=published data=webprmbench.jsonl only=webarbiter
 """
 
 if __name__ == "__main__":

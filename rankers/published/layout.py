@@ -27,7 +27,7 @@ _QUESTIONS = {
 }
 _ANSWERS = {"which": ("Response 1", "Response 2"), "first": ("Yes", "No")}
 _VERDICT = re.compile(r"\W*(?:(?:response\s*)?1|yes|true|(?P<second>(?:response\s*)?2|no|false))\W*", re.I)
-_MARKER = re.compile(r"^(?=###|\[The (?:Begin|End) of|THOUGHT:|ACTION:|PREDICTED STATE:)", re.MULTILINE)
+_MARKER = re.compile(r"^(?=###.*###|\[The (?:Begin|End) of|THOUGHT:|ACTION:|PREDICTED STATE:)", re.MULTILINE)
 _HISTORY_SHARE = 4
 """When not everything fits, the history may count on this part of the room."""
 

@@ -22,7 +22,7 @@ def assemble(*overrides, folders=()):
 def test_each_shipped_arm_is_what_its_name_says(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     write_memory(tmp_path / "results" / "memory.jsonl", [], ["nothing"])
-    agents = assemble("+env=miniwob", f"arms=[{','.join(choices('arms'))}]").agents
+    agents = assemble("+env=miniwob", "models=openai", f"arms=[{','.join(choices('arms'))}]").agents
     made = {
         name: (
             agent.policy.settings.samples,
@@ -43,6 +43,10 @@ def test_each_shipped_arm_is_what_its_name_says(tmp_path, monkeypatch):
         "memory_state": (20, True, BestOfN, False),
         "peek_state": (20, True, BestOfN, False),
         "webworld_state": (20, True, BestOfN, False),
+        "webarbiter": (20, False, Knockout, False),
+        "webarbiter_state": (20, True, Knockout, False),
+        "surfprm": (20, False, Knockout, False),
+        "surfprm_state": (20, True, Knockout, False),
     }
 
 
@@ -50,10 +54,19 @@ def test_an_environment_picks_its_models_and_the_user_overrules_it():
     assert configure("+env=miniwob").models.policy.provider == "local"
     assert configure("+env=webarena_lite").models.policy.name == "gpt-4o"
     assert list(configure("+env=webarena_lite").arms) == ["react", "bo5", "bo5_state"]
-    for models in choices("models"):
+    for models in ("local", "openai", "vllm", "litellm"):
         config = configure("env=MiniWoB", f"models={models}", "arms=bo5,react")
         assert (config.models.policy.provider, list(config.arms)) == (models, ["bo5", "react"])
         assert config.grader.name == "gpt-4o"
+
+
+@pytest.mark.parametrize(("name", "thoughts"), [("webarbiter", True), ("surfprm", False)])
+def test_a_published_ranker_judges_for_gpt_4o(name, thoughts):
+    agent = assemble("+env=miniwob", f"models={name}", f"arms=[react,{name}]").agents[name]
+    judge = agent.ranker.judge
+    assert agent.policy.model.settings.name == "gpt-4o"
+    assert judge.model.settings.provider == "vllm" and name in judge.model.settings.name.lower()
+    assert (judge.layout.thoughts, judge.layout.budget) == (thoughts, 8192)
 
 
 def test_one_role_can_be_changed_by_itself():

@@ -1,0 +1,6 @@
+# As surfprm, with each candidate's predicted result, which the checkpoint was not trained on.
+surfprm_state:
+  world_model: {_target_: world_model.LLMWorldModel}
+  ranker:
+    _target_: rankers.Knockout
+    judge: {_target_: rankers.published.PairJudge, layout: {thoughts: false}}

@@ -1,0 +1,1 @@
+"""Scoring rankers on pairs whose better action is known."""

@@ -1,0 +1,72 @@
+"""What a ranker is asked, whichever data it came from, and the cases of our own preference sets."""
+
+import json
+import random
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from hashlib import sha256
+
+from agent.dataset import DataSet
+from agent.protocols import Candidate
+from agent.situation import Situation
+from rankers.preferences.examples import Preference, Split
+from world_model.branching import Point
+
+
+@dataclass(frozen=True)
+class Pair:
+    shown: tuple[Candidate, Candidate]
+    chosen: int
+    """Which of the two is the better."""
+
+    def swapped(self) -> "Pair":
+        return Pair((self.shown[1], self.shown[0]), 1 - self.chosen)
+
+
+@dataclass(frozen=True)
+class Case:
+    """A situation and the pairs that are asked in it."""
+
+    environment: str
+    state: str
+    """BoN needs every pair with the same one."""
+    task: str | None
+    digest: str
+    """Of all that the situation is made from."""
+    situation: Callable[[], Situation]
+    pairs: Sequence[Pair]
+    point: Point | None = None
+    """The way back there in a live environment."""
+
+    @property
+    def candidates(self) -> list[Candidate]:
+        return [candidate for pair in self.pairs for candidate in pair.shown]
+
+
+def digest_of(*parts: object) -> str:
+    return sha256(json.dumps(parts).encode()).hexdigest()[:16]
+
+
+def in_seeded_order(chosen: Candidate, rejected: Sequence[Candidate], seed: str) -> list[Pair]:
+    """For data that stores no order. Every ranker meets the same one."""
+    coin = random.Random(seed)
+    pairs = (Pair((chosen, each), 0) for each in rejected)
+    return [pair.swapped() if coin.random() < 0.5 else pair for pair in pairs]
+
+
+def own_cases(data: DataSet, split: Split) -> Iterator[Case]:
+    for number, step in enumerate(data.read(Preference)):
+        if step.split == split and step.negatives:
+            digest = digest_of(step.goal, step.way, step.state)
+            rejected = [each.candidate() for each in step.negatives]
+            place = step.model_dump(include={"state", "site", "source", "task", "goal", "way"})
+            yield Case(
+                step.site,
+                str(number),
+                step.task,
+                digest,
+                partial(data.situation, step.goal, step.way, step.state),
+                in_seeded_order(step.positive.candidate(), rejected, digest),
+                Point(**place, kind="", branches=()),
+            )
