@@ -238,6 +238,12 @@ async def test_predictions_are_hidden_unless_a_row_asks_or_has_a_world_model(sco
     assert (headline(figures), figures["states"], figures["predictions"]["unknown"]) == ((1, 1), 1, 0.8)
 
 
+async def test_a_random_pick_tosses_a_coin_for_each_pair(score):
+    rows = [row for index in range(40) for row in prm_state("webarena", index, "1111")]
+    figures = (await score(rows, "rows.it._target_=rankers.RandomPick", "views=actions"))["webarena"]
+    assert 0.35 < figures["pairwise"] < 0.65 and figures["bon"] < 0.2
+
+
 def test_the_macro_interval_adds_independent_margins():
     parts = [{"bon": 0.5, "bon_interval": [0.2, 0.56]}, {"bon": 0.7, "bon_interval": [0.3, 0.78]}]
     assert macro(parts)["bon_interval"] == pytest.approx([0.35, 0.65])

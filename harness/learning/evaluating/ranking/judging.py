@@ -100,8 +100,7 @@ class Examiner:
 
     async def _outcome(self, case: Case) -> Outcome:
         """A case's pairs are asked in turn, so that a server reads its page once."""
-        seed = await _seed_that_keeps_the_order(int(case.digest[:7], 16))
-        situation = cache(lambda: replace(case.situation(), seed=seed))
+        situation = cache(case.situation)
         world_model = self._row.world_model
         made = await self._predicted(world_model, case, situation) if world_model else None
         verdicts: dict[View, list[tuple[bool, Judged]]] = {view: [] for view in self._views}
@@ -110,7 +109,8 @@ class Examiner:
                 pair = self._as_seen(stored, view, made)
                 key = digest_of(case.digest, repr(pair.shown))
                 if key not in self._verdicts.by_key:
-                    self._verdicts.add(key, await self._judge(situation(), pair.shown))
+                    seed = await _seed_that_keeps_the_order(int(key[:7], 16))
+                    self._verdicts.add(key, await self._judge(replace(situation(), seed=seed), pair.shown))
                 judged = self._verdicts.by_key[key]
                 verdicts[view].append((judged.pick == pair.chosen, judged))
         return Outcome(case, made, verdicts)
