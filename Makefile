@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: setup demo test
+.PHONY: setup demo test branches matching
 
 setup: .venv/installed
 	@$(BIN)/python -m harness.browser
@@ -16,6 +16,20 @@ test: setup .venv/installed-dev
 	$(BIN)/lint-imports --no-cache
 	$(BIN)/mypy
 	$(BIN)/pytest -q -n 3 --dist loadfile
+
+# The published figures for world models, from nothing. Each command resumes.
+branches: setup
+	$(BIN)/python -m harness.envs.gitea.install
+	$(BIN)/python -m harness.explore +env=gitea actions=3400
+	$(BIN)/python -m harness.explore +env=miniwob env.instances=12 actions=9000 branches=3
+	$(BIN)/python -m harness.mine recipe=branches 'sources=[results/explore-gitea,results/explore-miniwob]'
+
+matching: branches .venv/installed-dev
+	$(BIN)/python -m harness.mine recipe=memory
+	$(BIN)/python -m harness.train recipe=world_model
+	$(BIN)/python -m harness.train recipe=full_page
+	$(BIN)/python -m harness.evaluate recipe=matching points=50 out=results/matching.json
+	$(BIN)/python -m harness.evaluate recipe=matcher_controls
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Forelook needs Python 3.11 or later: make PYTHON=python3.11 ...")'

@@ -1,12 +1,16 @@
 """A mined data set's folder: a description, lines of examples, and each page that they name, once."""
 
 import json
+import random
+import shutil
 import sqlite3
 import zlib
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from functools import cached_property, lru_cache
 from hashlib import sha256
+from itertools import chain, zip_longest
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TypeVar
@@ -23,11 +27,23 @@ from agent.records import FORMAT_VERSION, Record
 from agent.records.versions import require_known_format
 from agent.situation import Situation
 
+T = TypeVar("T")
 R = TypeVar("R", bound=Record)
 Way = Sequence[tuple[str, str]]
 """Earlier steps, each as a page's state id and the action taken there."""
 
 _DESCRIPTION, _EXAMPLES, _PAGES = "dataset.json", "examples.jsonl", "pages.sqlite"
+
+
+class Moment(Record):
+    """A state, and how a trajectory came to it. Every kind of example starts from one."""
+
+    state: str
+    site: str
+    source: str
+    task: str
+    goal: str
+    way: Way
 
 
 class Description(Record):
@@ -92,7 +108,7 @@ class Draft:
         self._pages = pages
         self._orders: dict[str, int] = {}
         pages.execute("PRAGMA synchronous = OFF")
-        pages.execute("CREATE TABLE pages (state TEXT PRIMARY KEY, page BLOB)")
+        pages.execute("CREATE TABLE IF NOT EXISTS pages (state TEXT PRIMARY KEY, page BLOB)")
 
     def add(self, page: Page) -> str:
         state = state_id(page)
@@ -101,13 +117,16 @@ class Draft:
             self._store(state, page)
         return state
 
+    def page(self, state: str) -> Page:
+        return _load(self._pages, state)
+
     def on_stored(self, page: Page, action: Action) -> str:
         """The action with the id that its element has on the one page that is kept for this state."""
         state = self.add(page)
         ids = tuple(node.id for node in page.root.walk())
         if action.element is None or hash(ids) == self._orders[state]:
             return str(action)
-        kept = _load(self._pages, state)
+        kept = self.page(state)
         node = list(kept.root.walk())[ids.index(action.element)]
         if node.id is None:  # Outside sources give plain text an id only where it was acted on.
             node.id = f"{action.element}x{ids.index(action.element)}"
@@ -135,16 +154,28 @@ class Draft:
 
 
 @contextmanager
-def drafting(folder: Path) -> Iterator[Draft]:
+def drafting(folder: Path, pages_of: DataSet | None = None) -> Iterator[Draft]:
     """The data set already in `folder` stays whole until the new one is."""
     folder = folder.expanduser()
     folder.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(prefix=".draft-", dir=folder) as name:
+        if pages_of:
+            shutil.copy(pages_of.folder / _PAGES, name)
         with closing(sqlite3.connect(Path(name) / _PAGES)) as pages:
             yield Draft(Path(name), pages)
         (folder / _DESCRIPTION).unlink(missing_ok=True)
         for file in (_PAGES, _EXAMPLES, _DESCRIPTION):
             (Path(name) / file).replace(folder / file)
+
+
+def taking_turns(by_site: Iterable[tuple[str, T]], seed: int) -> Iterator[T]:
+    """Shuffled, with the sites taking turns, so that training on only the first of them neglects none."""
+    sites = defaultdict(list)
+    for site, item in by_site:
+        sites[site].append(item)
+    for items in sites.values():
+        random.Random(seed).shuffle(items)
+    return filter(None, chain.from_iterable(zip_longest(*sites.values())))
 
 
 def _json(record: Record) -> bytes:

@@ -16,6 +16,9 @@ ranking: a ranker's Pairwise and BoN accuracy on a preference set, WebPRMBench o
 
 published: the same, with the rows webarbiter, surfprm, gpt4o_which and gpt4o_first
 
+negatives: carries out a sample of a preference set's negatives, to see that they run and are worse
+  data=DIR (results/preferences)     sample=N (200)
+
 examples:
   python -m harness.evaluate recipe=matching only=[action_words,memory]
   python -m harness.evaluate recipe=ranking only=[untrained,graph]

@@ -9,6 +9,14 @@ branches: decision points, from the folders of runs and explorations, or Go-Brow
 memory: a world model that recalls what each element did
   data=DIR (results/branches)     out=FILE (results/memory.jsonl)     splits=[train]
 
+preferences: for each step of the successful trajectories, worse actions on the same page
+  sources=[A,B]     branches=DIR     out=DIR (results/preferences)     negatives=graph|random
+
+From a preference set (data=DIR) to another (out=DIR); each resumes, and steps=N takes only so many:
+  verify: a teacher checks each pair and gives its reasons     teacher.name=MODEL, and .provider, .base_url
+  predict: a frozen world model's prediction for each action
+  sample: a policy's own wrong proposals as the negatives, to test rankers on
+
 examples:
   python -m harness.mine recipe=branches sources=[results/explore-gitea,go_browse.jsonl.gz]
   python -m harness.mine recipe=memory

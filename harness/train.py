@@ -3,7 +3,7 @@
 from harness.config.arguments import run_recipe
 
 _SETTINGS = """\
-settings (docs/world-models.md has them all):
+settings (docs/world-models.md and docs/rankers.md have them all):
   data=DIR            what harness.mine made
   out=DIR             the same command with the same out resumes from the last checkpoint
   base=MODEL          a Hugging Face id or a folder
@@ -14,6 +14,7 @@ Needs the extra `train`.
 
 examples:
   python -m harness.train recipe=world_model
+  python -m harness.train recipe=cross_encoder data=results/preferences-state predictions=true
   accelerate launch -m harness.train recipe=world_model_8b
 """
 

@@ -1,22 +1,31 @@
 """A small cross-encoder as the judge, for machines that cannot afford a language model."""
 
+import re
 from collections.abc import Sequence
 from time import perf_counter
 
 import numpy as np
 
+from agent.identity import identities
 from agent.models.local import CrossEncoder
+from agent.models.settings import ModelSettings
+from agent.page.tokens import clip
 from agent.protocols import Candidate
 from agent.records import Span, Usage
 from agent.records.accounts import report
 from agent.situation import Situation
 from rankers.judge import Verdict
 
+# Together well within BERT's 512 tokens, so that no candidate is ever cut off.
+_GOAL_TOKENS, _PART_TOKENS, _PREDICTION_TOKENS, _REMEMBERED_STEPS = 150, 16, 100, 3
+_ID = re.compile(r"\('\w+',?")
+_PUNCTUATION = re.compile(r"['\"()]")
+
 
 class CrossEncoderJudge:
-    def __init__(self, name: str) -> None:
-        self._name = name
-        self._encoder = CrossEncoder(name)
+    def __init__(self, settings: ModelSettings) -> None:
+        self._name, self._trained = settings.name, settings.is_trained
+        self._encoder = CrossEncoder(settings.name)
 
     async def check(self) -> str:
         return await self._encoder.check()
@@ -26,9 +35,7 @@ class CrossEncoderJudge:
 
     async def compare(self, situation: Situation, shown: Sequence[Candidate]) -> Verdict:
         started = perf_counter()
-        logits, tokens = await self._encoder.score(
-            [(situation.goal, _passage(situation, each)) for each in shown]
-        )
+        logits, tokens = await self._encoder.score([self._pair(situation, each) for each in shown])
         usage = Usage(prompt_tokens=tokens, cached_tokens=0, completion_tokens=0, reasoning_tokens=0, cost=0)
         report(
             Span(kind="call", role="ranker", name=self._name, seconds=perf_counter() - started, usage=usage)
@@ -36,6 +43,34 @@ class CrossEncoderJudge:
         odds = np.exp(np.subtract(logits, max(logits)))
         return Verdict((odds / odds.sum()).tolist())
 
+    def _pair(self, situation: Situation, candidate: Candidate) -> tuple[str, str]:
+        if self._trained:
+            return query(situation), passage(situation, candidate)
+        # One that was made for web search does best with the goal alone as its query.
+        return situation.goal, f"{situation.describe(candidate.action)}. {candidate.prediction or ''}"
 
-def _passage(situation: Situation, candidate: Candidate) -> str:
-    return f"{situation.describe(candidate.action)}. {candidate.prediction or ''}"
+
+def query(situation: Situation) -> str:
+    """A trained encoder also reads where the agent is, and what it has just done."""
+    done = "; ".join(_gesture(turn.description) for turn in situation.history[-_REMEMBERED_STEPS:])
+    title = clip(situation.page.title, _PART_TOKENS // 2)
+    return f"{clip(situation.goal, _GOAL_TOKENS)} Done: {done or 'nothing'}. On: {title}"
+
+
+def passage(situation: Situation, candidate: Candidate) -> str:
+    """With the row that the element is in, and without its id, which means nothing on another page."""
+    identity = identities(situation.page).get(candidate.action.element or "")
+    row = (
+        f" in {clip(identity.item, _PART_TOKENS)}"
+        if identity and identity.item not in ("", identity.name)
+        else ""
+    )
+    prediction = clip(candidate.prediction or "", _PREDICTION_TOKENS)
+    return f"{_gesture(situation.describe(candidate.action))}{row}. {prediction}".rstrip()
+
+
+def _gesture(description: str) -> str:
+    """`fill('7', 'Lima') on textbox 'City'` becomes `fill Lima textbox City`."""
+    call, on, element = description.rpartition(") on ")
+    without_id = f"{_ID.sub(' ', call, count=1)} {element}" if on else description
+    return clip(" ".join(_PUNCTUATION.sub(" ", without_id).split()), _PART_TOKENS * 2)

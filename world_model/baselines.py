@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from agent.actions import Action, Fill, SelectOption
+from agent.actions import Action, Click, Fill, SelectOption
+from agent.identity import relative
 from agent.protocols import WorldModel
 from agent.situation import Situation
 
@@ -10,13 +11,16 @@ _PAGE_TOKENS = 600
 
 
 class ActionWords:
-    """The element's name and whatever is typed or chosen: the shortcut that a model finds first."""
+    """The element's name and link, and what is typed or chosen: the shortcut that a model finds first."""
 
     async def predict(self, situation: Situation, action: Action) -> str:
         target = situation.page.elements.get(action.element or "")
         given = action.options if isinstance(action, SelectOption) else ()
         given = (action.value,) if isinstance(action, Fill) else given
-        return " ".join([target.name, *given]) if target else str(action)
+        if target is None:
+            return str(action)
+        link = [relative(target.url, situation.page)] if target.url and isinstance(action, Click) else []
+        return " ".join([*link, target.name, *given])
 
 
 @dataclass(frozen=True)

@@ -88,5 +88,6 @@ def effect_of(before: Page, after: Page, blocked: Sequence[str] = ()) -> Effect:
 
 
 def _brief(texts: Iterable[str]) -> tuple[str, ...]:
-    telling = (clip(text, _PHRASE_TOKENS) for text in map(steady, texts) if any(map(str.isalnum, text)))
+    tidy = (" ".join(steady(text).split()) for text in texts)
+    telling = (clip(text, _PHRASE_TOKENS) for text in tidy if any(map(str.isalnum, text)))
     return tuple(dict.fromkeys(telling))[:_MOST_PHRASES]

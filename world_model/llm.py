@@ -19,14 +19,12 @@ _ONE_LINE = rf"<{TAG}>[^<\n]{{1,120}}</{TAG}>"
 @dataclass(frozen=True)
 class LLMWorldModel:
     model: Model
-    trained: bool = False
-    """Whether `harness.train` made the model, which then needs no worked examples. An adapter implies it."""
 
     async def predict(self, situation: Situation, action: Action) -> str:
         if isinstance(action, Stop):
             return ENDS
         settings = self.model.settings
-        examples = settings.brief and not (self.trained or settings.adapter)
+        examples = settings.brief and not settings.is_trained
 
         def request(budget: int) -> Request:
             return Request(

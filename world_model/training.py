@@ -1,15 +1,12 @@
 """What a world model is trained on: supervised examples, GRPO's examples, and its reward."""
 
-import random
 import re
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, zip_longest
 from typing import Literal, TypeVar
 
 from agent.actions import parse_action
-from agent.dataset import DataSet
+from agent.dataset import DataSet, taking_turns
 from agent.models.messages import Message
 from agent.page import render
 from agent.prompts.replies import tagged, without_thinking
@@ -32,15 +29,23 @@ class Examples:
     brief: bool
     page_budget: int
     seed: int
+    left_out: Collection[str] = ()
+    """State ids."""
+
+    def points(self) -> list[Point]:
+        return [
+            each
+            for each in self.data.read(Point)
+            if each.split == "train" and each.state not in self.left_out
+        ]
 
     def supervised(self, target: Target) -> Iterator[tuple[list[Message], str]]:
         """A prompt and its reply. `page` is the paper's baseline: the next page, and not the change."""
         given = set()
+        room = self.page_budget // 3 if self.brief else self.page_budget
         for point, branch in self._mixed(lambda point: [each for each in point.branches if not each.blocked]):
             before, after = self.data.page(point.state), self.data.page(branch.after)
-            text = (
-                effect_of(before, after).text() if target == "diff" else render(after, self.page_budget // 2)
-            )
+            text = effect_of(before, after).text() if target == "diff" else render(after, room)
             prompt = self._prompt(point, branch)
             if (example := hash((prompt[-1].content, text))) not in given:
                 given.add(example)
@@ -56,13 +61,9 @@ class Examples:
         return messages_for(situation, parse_action(branch.action), self.page_budget, self.brief)
 
     def _mixed(self, items_of: Callable[[Point], Sequence[T]]) -> Iterator[tuple[Point, T]]:
-        by_site = defaultdict(list)
-        for point in self.data.read(Point):
-            if point.split == "train":
-                by_site[point.site] += [(point, item) for item in items_of(point)]
-        for items in by_site.values():
-            random.Random(self.seed).shuffle(items)
-        return filter(None, chain.from_iterable(zip_longest(*by_site.values())))
+        return taking_turns(
+            ((point.site, (point, item)) for point in self.points() for item in items_of(point)), self.seed
+        )
 
 
 def format_reward(reply: str) -> float:

@@ -14,7 +14,7 @@ _VOLATILE_TEXT = re.compile(
     r"|\d\d?:\d\d:\d\d(?: ?[AaPp][Mm])?|\d{1,6}(?:\.\d{1,6})? ?ms|[0-9a-f]{32,})\b"
 )
 _VOLATILE_IN_URL = re.compile(
-    r"[&;](?:_|ts|timestamp|nonce|sid|[\w-]{0,20}(?:token|csrf|sess(?:ion)?id|form_key))=[^&#]*"
+    r"[&;](?:_|ts|timestamp|sid|hash|sig|signature|[\w-]{0,20}(?:token|nonce|csrf|sess(?:ion)?id|form_key))=[^&#]*"
     r"|/(?:key|form_key|uenc)/[^/?#]{16,}"
     r"|#map=[-\d./]*",
     re.IGNORECASE,

@@ -16,7 +16,8 @@ from agent.page import Page
 
 _PART = re.compile(r"(?<=/)[^/?#&=]+|(?<==)[^&#]+|(?<=#).+")
 _WORD = re.compile(r"[^\s/:,()'\"]+")
-_HAS_DIGIT = re.compile(r"\d")
+_PARTICULAR = re.compile(r"[\d@]|\[(?:token|email|card)\]")
+"""With what redaction leaves in the place of one, so that a stored page is of the same kind as the live."""
 _PAGE_FILE = re.compile(r"\D.*\.(?:html?|php|aspx?)")
 
 
@@ -47,7 +48,7 @@ def template_of(page: Page, bid: str) -> Template:
     link, linked = _starred(relative(href, page), page) if href else ("", ())
     particulars = (*own, *linked)
     name = _WORD.sub(
-        lambda word: "*" if word[0] in particulars or _HAS_DIGIT.search(word[0]) else word[0], identity.name
+        lambda word: "*" if word[0] in particulars or _PARTICULAR.search(word[0]) else word[0], identity.name
     )
     return Template(page_kind(page), identity.context, identity.role, name, link, particulars)
 
@@ -58,7 +59,7 @@ def _starred(address: str, page: Page) -> tuple[str, tuple[str, ...]]:
 
     def star(part: re.Match[str]) -> str:
         text = unquote_plus(part[0])
-        if text in spelt or (_HAS_DIGIT.search(text) and not _PAGE_FILE.fullmatch(text)):
+        if text in spelt or (_PARTICULAR.search(text) and not _PAGE_FILE.fullmatch(text)):
             particulars.append(text)
             return "*"
         return part[0]

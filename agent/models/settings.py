@@ -1,6 +1,7 @@
 """How one role's model is named, reached and prompted."""
 
 import re
+from pathlib import Path
 from typing import Any, Literal, Self
 
 from pydantic import (
@@ -15,6 +16,9 @@ from pydantic import (
 )
 
 from agent.settings import Settings
+
+TRAINING_RECORD = "training.json"
+"""In each folder that `harness.train` makes: the settings, the log, and the states that were learned from."""
 
 _CREDENTIAL = re.compile(r"key|secret|password|credential|auth|headers|token$", re.IGNORECASE)
 
@@ -57,6 +61,8 @@ class ModelSettings(Settings):
     """A LoRA folder, for `local`."""
     prompt: Literal["full", "brief"] | None = None
     """`brief` suits tiny models: worked examples, no reasoning. It is the default for `local`."""
+    trained: bool | None = None
+    """Whether `harness.train` made it, so that it is prompted as it was then. A folder shows that itself."""
     page_tokens: PositiveInt | None = None
     """The most of a page that this model is shown. Defaults to 8,000, or 600 with brief prompts."""
     max_tokens: PositiveInt | None = None
@@ -97,6 +103,15 @@ class ModelSettings(Settings):
     @property
     def brief(self) -> bool:
         return self.prompt == "brief" if self.prompt else self.provider == "local"
+
+    @property
+    def training_record(self) -> Path | None:
+        record = Path(self.adapter or self.name).expanduser() / TRAINING_RECORD
+        return record if record.is_file() else None
+
+    @property
+    def is_trained(self) -> bool:
+        return bool(self.training_record) if self.trained is None else self.trained
 
     @property
     def page_budget(self) -> int:

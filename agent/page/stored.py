@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Self
 
+from agent.identity import steady_url
 from agent.page.tree import Node, Page, Tab
 from agent.records import Record
 
@@ -25,7 +26,8 @@ class StoredPage(Record):
         while pending:
             depth, node = pending.pop()
             states = tuple(node.states)
-            rows.append((depth, node.role, node.name, node.id, node.value, states, node.url, node.in_view))
+            link = node.url and steady_url(node.url)  # Links carry session keys that no page text shows.
+            rows.append((depth, node.role, node.name, node.id, node.value, states, link, node.in_view))
             pending.extend((depth + 1, child) for child in reversed(node.children))
         tabs = [(tab.title, tab.url) for tab in page.tabs]
         return cls.model_construct(

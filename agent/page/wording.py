@@ -15,7 +15,7 @@ _INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u200e\u200f\u2060\ufeff"))
 _TYPED_IN = frozenset({"textbox", "searchbox", "spinbutton"})
 """Roles that already say `editable`."""
 _ID = re.compile(r"""\[\w+\] (?=\w+ ['"])""")
-_STATES = r"(?: (?:checked|collapsed|current|disabled|expanded|focused|mixed|multiline|required|selected))*"
+_STATES = r"(?:(?: [a-z]+)+(?=$|[;:)]| \|))?"
 _NAMED = re.compile(rf"""\b\w+[ =](?:'((?:[^'\\]|\\.)*)'?|"((?:[^"\\]|\\.)*)"?){_STATES}""")
 _PIECE_BREAK = re.compile(r"; | \| |: \(|(?<=heading): ")
 _UNNAMED = frozenset(

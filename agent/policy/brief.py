@@ -30,9 +30,9 @@ _EXAMPLES = [
 ]
 
 
-def brief_prompt(situation: Situation, budget: int) -> list[Message]:
+def brief_prompt(situation: Situation, budget: int, examples: bool) -> list[Message]:
     messages = [Message("system", _SYSTEM)]
-    for page, goal, done, reply in _EXAMPLES:
+    for page, goal, done, reply in _EXAMPLES if examples else ():
         messages += [
             Message("user", _QUESTION.render(page=page, goal=goal, done=done)),
             Message("assistant", reply),

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import replace
 from itertools import takewhile
 
 from agent.actions import (
@@ -33,6 +34,15 @@ def reply_pattern(situation: Situation, budget: int, brief: bool) -> str:
         call = _escaped(str(action)).replace(_escaped(repr(SLOT)), f"'{_FREE_TEXT}'")
         replies.append(f"{_escaped(words)} <action>{call}" if brief else f"<action>{call}")
     return f"{'' if brief else _REASONING}(?:{'|'.join(replies)})</action>"
+
+
+def brief_reply(situation: Situation, budget: int, action: Action) -> str:
+    """The reply that takes `action`, worded as the pattern would have it."""
+    slots = {key: SLOT for key in ("value", "text") if hasattr(action, key)}
+    node = situation.page.elements.get(action.element or "")
+    offered = uses(node.id, node) if node and node.id else _menu(situation, budget)
+    words = next((words for words, each in offered if each == replace(action, **slots)), "")
+    return f"{words} <action>{action}</action>".lstrip()
 
 
 def _menu(situation: Situation, budget: int) -> Iterator[tuple[str, Action]]:

@@ -87,7 +87,7 @@ class Policy:
     def _request(self, situation: Situation, corrections: Sequence[Message], budget: int) -> Request:
         brief, local = self.model.settings.brief, self.model.settings.provider == "local"
         if brief:
-            messages = brief_prompt(situation, budget)
+            messages = brief_prompt(situation, budget, examples=not self.model.settings.is_trained)
         else:
             notes = [" ".join(turn.reasoning.split()) for turn in situation.history if turn.reasoning]
             job = _JOB.render(notes=notes[-_REMEMBERED_STEPS:])

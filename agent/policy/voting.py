@@ -26,6 +26,11 @@ def tally(replies: Sequence[Reply], situation: Situation, keep: int) -> list[Can
     return [_candidate(groups[key]) for key in by_votes if key in kept]
 
 
+def same_choice(one: Action, other: Action, situation: Situation) -> bool:
+    """Whether the two would pool their votes."""
+    return len(tally([Reply(action=one, reasoning=""), Reply(action=other, reasoning="")], situation, 2)) == 1
+
+
 def _effect(action: Action, page: Page) -> Hashable:
     """Equal for actions that would do the same thing."""
     match action:

@@ -1,7 +1,6 @@
 # The rows of results/matching.json. `make matching` builds all that they need.
 _target_: harness.learning.evaluating.matching.Matching
 data: results/branches
-out: results/matching.json
 second_matcher: {provider: cross_encoder, name: cross-encoder/ms-marco-MiniLM-L6-v2}
 rows:
   action_words: {_target_: world_model.baselines.ActionWords}
@@ -14,7 +13,7 @@ rows:
       provider: local
       name: HuggingFaceTB/SmolLM2-135M-Instruct
       adapter: results/world-model-full-page/supervised
-      max_tokens: 300
+      max_tokens: 240
   diff:
     _target_: world_model.LLMWorldModel
     model: {provider: local, name: HuggingFaceTB/SmolLM2-135M-Instruct, adapter: results/world-model/supervised}

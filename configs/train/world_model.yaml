@@ -6,5 +6,5 @@ base: HuggingFaceTB/SmolLM2-135M-Instruct
 prompt: brief
 page_tokens: 600
 lora_rank: 8
-supervised: {steps: 300, batch: 8, learning_rate: 1.5e-3}
-grpo: {steps: 40, batch: 2, micro_batch: 8, learning_rate: 5.0e-5, checkpoint_steps: 5}
+supervised: {steps: 200, batch: 8, micro_batch: 2, learning_rate: 1.5e-3}
+grpo: {steps: 30, batch: 2, micro_batch: 8, learning_rate: 5.0e-5, checkpoint_steps: 5}

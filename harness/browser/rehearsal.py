@@ -7,6 +7,7 @@ from contextvars import ContextVar
 from agent.actions import Action, GoBack, GoForward, TabClose, TabFocus
 from agent.experience import Move
 from agent.identity import moved
+from agent.page import Page
 from agent.situation import Situation
 from harness.browser.session import Session
 
@@ -34,7 +35,13 @@ class ForkRehearsal:
         async with session.fork() as fork:
             page = await session.trail.retrace(fork)
             again = moved(action, situation.page, page)
-            if again is None:
+            if again is None or _entries(page) != _entries(situation.page):
                 return None
             outcome = await fork.act(again)
         return Move(page, again, outcome.page, blocked=outcome.blocked)
+
+
+def _entries(page: Page) -> list[tuple[str, str | None, bool]]:
+    """What the page's forms hold. A copy may lack a passing message, but must not differ in these."""
+    fields = (node for node in page.elements.values() if node.value or "checked" in node.states)
+    return [(node.name, node.value, "checked" in node.states) for node in fields]

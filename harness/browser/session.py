@@ -9,7 +9,7 @@ from typing import Self
 
 from playwright import async_api as playwright
 
-from agent.actions.types import Action, Scroll
+from agent.actions.types import Action, Hover, Scroll
 from agent.errors import ActionError, BrowserError, SiteError
 from agent.page import Page, Tab
 from agent.records import Exchange, SafetyEvent
@@ -20,6 +20,7 @@ from harness.browser.settings import BrowserSettings
 from harness.browser.tabs import UnresponsiveError, Window, reason_of
 from harness.browser.trail import Trail
 from harness.guard import GuardedContext
+from harness.guard.urls import Address
 
 _OBSERVE_ATTEMPTS = 4
 _MOST_NOTES = 10
@@ -45,16 +46,10 @@ class Outcome:
     seconds: Mapping[str, float]
     """The phases `act`, `settle` and `observe`."""
 
-    @property
-    def blocked(self) -> list[str]:
-        """The writes that the guard stopped, each as its method and address."""
-        return list(
-            dict.fromkeys(f"{each.method} {each.url}" for each in self.safety if each.kind == "write")
-        )
-
-    @property
-    def tried_to_write(self) -> bool:
-        return bool(self.blocked) or any(each.is_write for each in self.network)
+    blocked: Sequence[str] = ()
+    """Each write, as its method and address, without which the page cannot show the action's real result."""
+    wrote: bool = False
+    """Whether a write was sent to the site."""
 
 
 class Session:
@@ -198,12 +193,16 @@ class Session:
             self._note("A request is unanswered, so the page may still be loading; noop() waits for it.")
         notes, self._notes = [*_blocked(safety, wrote), *self._notes], []
         network = self._window.traffic.drain(self._guarded.conceal)
-        outcome = Outcome(
-            page, error, [*map(self._worded, notes)], network, safety, self.screenshot(), seconds
-        )
+        # Beacons go to other hosts all the time, and a page that moved on regardless needed none of them.
+        stopped = [
+            f"{each.method} {each.url}" for each in safety if each.kind == "write" and _near(each.url, page)
+        ]
+        sent = any(each.is_write and _near(each.origin, page) for each in network)
         if trail:
-            self.trail = trail.extended(action, page, repeatable=not error and not outcome.tried_to_write)
-        return outcome
+            self.trail = trail.extended(action, page, repeatable=not (error or stopped or sent))
+        blocked = [] if trail and trail.end.url != page.url else [*dict.fromkeys(stopped)]
+        worded = [*map(self._worded, notes)]
+        return Outcome(page, error, worded, network, safety, self.screenshot(), seconds, blocked, sent)
 
     def screenshot(self) -> str | None:
         """Of the page last observed, unless it shows a secret. See `Outcome.screenshot`."""
@@ -215,6 +214,14 @@ class Session:
         self._require_browser()
         tab = self._window.active
         self._window.begin_step()
+        link = self.trail and self.trail.end.elements.get(action.element or "")
+        if (
+            link
+            and link.url
+            and not isinstance(action, Hover)
+            and not self._guarded.allows_link(link.name, link.url)
+        ):
+            return None
         try:
             await self._hands.perform(action)
         except (ActionError, playwright.Error) as error:
@@ -244,6 +251,11 @@ class Session:
     def _worded(self, text: str) -> str:
         text = self._guarded.conceal(text)
         return text if len(text) <= _LONGEST_MESSAGE else f"{text[:_LONGEST_MESSAGE]}…"
+
+
+def _near(url: str, page: Page) -> bool:
+    """Whether it is on the page's own domain, as `api.shop.test` is for `www.shop.test`."""
+    return Address.of(url).host.split(".")[-2:] == Address.of(page.url).host.split(".")[-2:]
 
 
 def _clause(error: ActionError | playwright.Error) -> str:

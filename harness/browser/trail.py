@@ -29,6 +29,7 @@ class Trail:
             await session.open("about:blank")  # A change of fragment alone would keep the document.
         await session.open(self.end.url)
         page = await session.observe()
+        session.drain_safety()  # What the page sent as it loaded is no effect of the next action.
         if self.steps and state_id(page) == state_id(self.end) != state_id(self.steps[0][0]):
             return page  # The site kept what the steps did, and a second time might undo it.
         for earlier, action in self.steps:

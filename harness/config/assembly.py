@@ -52,7 +52,8 @@ def sources_of(part: object) -> dict[str, str]:
 
 
 class Assembly:
-    def __init__(self, config: RunConfig, folder: Path) -> None:
+    def __init__(self, config: RunConfig, folder: Path, with_models: bool = True) -> None:
+        """Without models there is only the environment, which then has no grader."""
         self.config = config
         self.saved: dict[str, Any] = config.model_dump(mode="json", exclude={"out"})
         """The resolved config."""
@@ -60,10 +61,14 @@ class Assembly:
         """By role; only those that some arm uses."""
         self.roles: dict[str, list[str]] = {arm: [] for arm in config.arms}
         self.grader = connect(config.grader, "grader", config.cache)
-        env = build(config.env, ["env"], {"grader": lambda: self.grader, "folder": lambda: folder})
+        env = build(
+            config.env,
+            ["env"],
+            {"grader": lambda: self.grader if with_models else None, "folder": lambda: folder},
+        )
         self.env: Environment = conforming(env.instance, Environment, "env")
         self.saved["env"] = env.settings
-        self.agents = {arm: self._agent(arm) for arm in config.arms}
+        self.agents = {arm: self._agent(arm) for arm in config.arms if with_models}
 
     async def close(self) -> None:
         for model in (*self.models.values(), self.grader):
@@ -117,7 +122,7 @@ class Assembly:
             return LLMJudge(self._model(arm, "ranker"), self.config.judge_of(arm))
         from rankers.cross_encoder import CrossEncoderJudge
 
-        judge: Judge = self._shared(arm, "ranker", lambda: CrossEncoderJudge(settings.name))
+        judge: Judge = self._shared(arm, "ranker", lambda: CrossEncoderJudge(settings))
         return judge
 
     def _shared(self, arm: str, role: str, make: Callable[[], Loaded]) -> Any:

@@ -32,6 +32,7 @@ _TEXT_KEYS = {
     "data",
     "base",
     "system_file",
+    "template_file",
 }
 
 

@@ -4,8 +4,10 @@ from playwright.async_api import BrowserContext
 
 from agent.errors import ActionError
 from agent.records import SafetyEvent
+from harness.guard.acting_links import name_acts
 from harness.guard.network.gate import Gate
 from harness.guard.privacy.cookies import CookieWatch
+from harness.guard.rules import ONLY_READS
 from harness.guard.urls import Address
 
 
@@ -21,6 +23,14 @@ class GuardedContext:
         if address.site != "about:blank" and (reason := self._gate.rules.navigation_refusal(address)):
             self._gate.note("navigation", "GET", address, reason)
             raise ActionError(f"The address was refused: {reason}.")
+
+    def allows_link(self, name: str, url: str) -> bool:
+        """A context that only reads follows no link called Sign out or Delete, whatever its address."""
+        address = Address.of(url)
+        refused = self._gate.rules.read_only and address.is_web and "#" not in url and name_acts(name)
+        if refused:
+            self._gate.note("write", "GET", address, ONLY_READS)
+        return not refused
 
     def drain(self) -> list[SafetyEvent]:
         """What was stopped since the last call."""

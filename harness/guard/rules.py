@@ -1,6 +1,5 @@
 """What one episode's browser may do."""
 
-import re
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -16,10 +15,7 @@ from harness.guard.urls import Address
 Mode = Literal["sandbox", "shadow", "controlled", "replay"]
 
 DEFAULT_RATE = 10.0
-_ACTING_LINK = re.compile(
-    r"(?<![a-z])(?:log|sign)[-_]?(?:out|off)(?![a-z])|[/?&=](?:delete|remove|destroy|unsubscribe)(?![-+ \w])",
-    re.IGNORECASE,
-)
+ONLY_READS = "this browser only reads"
 
 
 class Endpoint(NamedTuple):
@@ -94,15 +90,9 @@ class Rules(Settings):
             return "only full http and https addresses can be opened"
         return "it is outside this task's sites" if self.mode == "sandbox" else None
 
-    def takes_for_a_write(self, url: str) -> bool:
-        """Some sites sign out or delete on a plain GET, which only the words of its address give away."""
-        return self.read_only and bool(
-            _ACTING_LINK.search(unquote("/" + url.partition("://")[2].partition("/")[2]))
-        )
-
     def write_refusal(self, method: str, address: Address, already_sent: int) -> str | None:
         if self.read_only:
-            return "this browser only reads"
+            return ONLY_READS
         if self.mode == "sandbox":
             return self.navigation_refusal(address)
         if self.mode != "controlled":

@@ -6,9 +6,10 @@ from contextlib import AsyncExitStack
 from pathlib import Path
 from typing import Annotated, Protocol, runtime_checkable
 
-from pydantic import AfterValidator, BeforeValidator
+from pydantic import AfterValidator, BeforeValidator, Field
 from rich.console import Console
 
+from agent.errors import EpisodeError, SetupError
 from agent.models.client import Model
 from agent.models.providers import connect
 from agent.models.settings import ModelSettings
@@ -17,6 +18,8 @@ from harness.config.compose import compose_recipe
 from harness.terminal import open_console
 
 UserPath = Annotated[Path, AfterValidator(Path.expanduser)]
+Share = Annotated[float, Field(ge=0, le=0.3)]
+"""Of a data set, to be kept from training."""
 AsList = BeforeValidator(lambda given: [given] if isinstance(given, str | Path) else given)
 """`key=a` means `key=[a]`."""
 
@@ -32,7 +35,12 @@ def recipe_of(command: str, overrides: Sequence[str], folders: Sequence[Path] = 
 
 
 def cook(command: str, overrides: Sequence[str], folders: Sequence[Path]) -> None:
-    asyncio.run(recipe_of(command, overrides, folders).run(open_console()))
+    try:
+        asyncio.run(recipe_of(command, overrides, folders).run(open_console()))
+    except EpisodeError as error:
+        raise SetupError(
+            f"Stopped by a {error.cause} error: {error}\nThe same command goes on from here."
+        ) from error
 
 
 def opened(settings: ModelSettings, role: str, stack: AsyncExitStack, cache: Path | None = None) -> Model:

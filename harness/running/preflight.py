@@ -17,8 +17,11 @@ async def preflight(assembly: Assembly, browser: Browser, console: Console) -> d
         *models,
         *(await assembly.env.preflight(browser) if isinstance(assembly.env, Preflighted) else ()),
     ]
+    # Without agents nothing is answered, and so nothing graded.
+    checks = [check for check in checks if assembly.agents or check.subject != "grader"]
     rows = [[check.subject, "ok" if check.passed else "FAILED", check.detail] for check in checks]
-    print_table(console, Table("Preflight", ["check", "result", "detail"], rows, text_columns=3))
+    if rows:
+        print_table(console, Table("Preflight", ["check", "result", "detail"], rows, text_columns=3))
     if failures := dict.fromkeys(check.detail for check in checks if not check.passed):
         raise SetupError("The run cannot start.\n" + "\n".join(failures))
     return {role: check.detail for role, check in zip(assembly.models, models, strict=True)}

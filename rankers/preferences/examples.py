@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Literal
 
 from agent.actions import parse_action
-from agent.dataset import Way
+from agent.dataset import Moment, Way
 from agent.protocols import Candidate
 from agent.records import Record
 
@@ -37,15 +37,11 @@ class Negative(Option):
     rationale: Rationale | None = None
 
 
-class Preference(Record):
+class Preference(Moment):
     """One step. Its positive makes a pair with each negative."""
 
-    state: str
-    site: str
     split: Split
-    source: str
-    task: str
-    goal: str
-    way: Way
+    onward: Way = ()
+    """The rest of the demonstration, after the positive."""
     positive: Option
     negatives: Sequence[Negative]

@@ -3,6 +3,7 @@ import math
 import pytest
 
 from agent.actions import Click
+from agent.models.settings import ModelSettings
 from agent.protocols import Candidate
 from rankers import JudgeSettings, LLMJudge
 from rankers.cross_encoder import CrossEncoderJudge
@@ -68,7 +69,9 @@ async def test_predictions_are_shown_and_reasoning_only_on_request(scripted, sho
 
 
 async def test_the_real_cross_encoder_reads_actions_and_predictions():
-    judge = CrossEncoderJudge("cross-encoder/ms-marco-MiniLM-L6-v2")
+    judge = CrossEncoderJudge(
+        ModelSettings(provider="cross_encoder", name="cross-encoder/ms-marco-MiniLM-L6-v2")
+    )
     await judge.check()
     by_action = await judge.compare(
         situation("Open the cart."), [Candidate(Click("2")), Candidate(Click("3"))]

@@ -86,6 +86,22 @@ def test_an_unseen_kind_of_page_is_in_no_other_split(tmp_path):
     assert len(unseen) == 2 and not unseen & {point.kind for point in points if point.split != "unseen"}
 
 
+def test_a_page_that_spells_out_less_is_still_of_its_kind(tmp_path):
+    covered = forge.move("a/b", "Issues", "Wiki")
+    covered.page.root.children[0].name = "Close"
+    points = mined(tmp_path, [*forge.tours(["a/b"]), Trajectory("forge", "1", "", [covered])]).read(Point)
+    assert len({point.kind for point in points}) == 4
+
+
+def test_a_real_result_replaces_a_blocked_one(tmp_path):
+    real = forge.move("a/b", "Wiki")
+    blocked = replace(real, after=real.page, blocked=["POST /"])
+    (point,) = mined(tmp_path, [Trajectory("", "1", "", [move]) for move in (blocked, real, blocked)]).read(
+        Point
+    )
+    assert [branch.after for branch in point.branches] == [state_id(real.after)]
+
+
 def test_a_failed_attempt_leaves_the_old_data_set_whole(tmp_path):
     def failing():
         yield from forge.tours(["c/d"])

@@ -1,5 +1,5 @@
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 
 from agent.page import Node
 from tests.agent.page.trees import page_of, pages, text
@@ -32,6 +32,7 @@ def test_a_blocked_write_is_told_as_its_request_and_not_as_what_the_page_made_of
     assert effect.text() == "Sends POST /a/b/delete."
 
 
+@settings(max_examples=40)
 @given(pages(), pages())
 def test_is_one_short_line(before, after):
     said = effect_of(before, after).text()

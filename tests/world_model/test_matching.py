@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agent.page import Node
+from agent.page import Node, render
 from tests.agent.page.trees import page_of, text
 from tests.support import forge
 from tests.support.model_server import prompt_of
@@ -63,6 +63,16 @@ async def test_nothing_past_the_limit_is_read(right):
     other = forge.page("a/b", extra=[text(f"word{n}") for n in range(9)])
     assert await match(WordMatcher(), right, OUTCOMES[3], other) == 1
     assert await match(WordMatcher(), "zz " * MOST_WORDS + right, OUTCOMES[3], other) == 0.5
+
+
+async def test_padding_with_the_current_page_or_with_every_outcome_earns_nothing():
+    async def accuracy(padding):
+        vague = {id(page): effect_of(START, page).text().split()[-1] for page in OUTCOMES}
+        pairs = permutations(OUTCOMES, 2)
+        return fmean([await match(WordMatcher(), f"{vague[id(pair[0])]} {padding}", *pair) for pair in pairs])
+
+    everything = " ".join(effect_of(START, page).text() for page in OUTCOMES)
+    assert await accuracy("") >= max(await accuracy(render(START)), await accuracy(everything)) >= 0.5
 
 
 async def test_repeating_a_word_earns_nothing():

@@ -26,7 +26,8 @@ class StateGraph:
         way: list[tuple[str, str]] = []
         for move in trajectory.moves:
             state, action = self._draft.add(move.page), self._draft.on_stored(move.page, move.action)
-            if move.after and action not in self._branches[state]:
+            known = self._branches[state].get(action)
+            if move.after and (known is None or (known.blocked and not move.blocked)):
                 after = self._draft.add(move.after)
                 self._branches[state][action] = Branch(action=action, after=after, blocked=move.blocked)
                 if state not in self._points:
@@ -52,7 +53,27 @@ class StateGraph:
         return [point for site in sorted(by_site) for point in _split(by_site[site], shares)]
 
 
+def _families(kinds: set[str]) -> dict[str, str]:
+    """Each kind's widest form. Behind a dialog a page spells out less, and would pass for a new kind."""
+    starred = defaultdict(list)
+    for kind in sorted(kinds, key=lambda kind: (-kind.count("*"), kind)):
+        if "*" in kind:
+            starred[kind.count("/")].append(kind.split("/"))
+
+    def widest(parts: list[str]) -> str:
+        wider = (
+            each
+            for each in starred[len(parts) - 1]
+            if all(theirs in ("*", own) for theirs, own in zip(each, parts, strict=True))
+        )
+        return "/".join(next(wider, parts))
+
+    return {kind: widest(kind.split("/")) for kind in kinds}
+
+
 def _split(points: Sequence[Point], shares: dict[Split, float]) -> Iterable[Point]:
+    families = _families({point.kind for point in points})
+    points = [point.model_copy(update={"kind": families[point.kind]}) for point in points]
     deciding = sorted((point for point in points if point.pairs()), key=lambda point: point.state)
     unseen, room = set(), shares["unseen"] * len(deciding)
     sizes = Counter(point.kind for point in deciding)

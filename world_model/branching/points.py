@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import combinations
 from typing import Literal
 
-from agent.dataset import Way
+from agent.dataset import Moment
 from agent.records import Record
 
 KIND = "branches"
@@ -22,17 +22,12 @@ class Branch(Record):
     """Writes that the guard stopped. `after` is then not the real next state."""
 
 
-class Point(Record):
-    state: str
-    site: str
+class Point(Moment):
+    """Its goal and way are those of the first trajectory to act here."""
+
     kind: str
     """Of page."""
     split: Split = "train"
-    source: str
-    task: str
-    goal: str
-    way: Way
-    """How the first trajectory to act here came."""
     branches: Sequence[Branch]
 
     def pairs(self) -> list[tuple[Branch, Branch]]:

@@ -17,8 +17,8 @@ class Heading(Record):
 
 
 def write_memory(file: Path, witnesses: Iterable[Witness], learned_from: Iterable[str]) -> int:
-    """Gives the number of different witnesses."""
-    lines = dict.fromkeys(json.dumps(each.model_dump(exclude_defaults=True)) for each in witnesses)
+    """Gives the number of witnesses."""
+    lines = [json.dumps(each.model_dump(exclude_defaults=True)) for each in witnesses]
     heading = Heading(learned_from=sorted(set(learned_from))).model_dump_json()
     file.parent.mkdir(parents=True, exist_ok=True)
     draft = file.with_name(f".{file.name}.draft")

@@ -7,6 +7,7 @@ from pathlib import Path
 from string import Template
 
 from agent.actions import Action, Stop
+from agent.identity import state_id
 from agent.protocols import WorldModel
 from agent.situation import Situation
 from world_model.effects import ENDS, Effect
@@ -22,9 +23,11 @@ _OWN_WORDS = re.compile(r"\$\{link\}|\w+(?: '\$\{name\}')? (?:value='\$\{value\}
 class Memory:
     """Read once and never changed, so that no episode of an evaluation learns from another."""
 
-    def __init__(self, file: Path, fallback: WorldModel | None = None) -> None:
-        self.fallback = fallback
+    def __init__(self, file: Path, fallback: WorldModel | None = None, as_if_new: bool = False) -> None:
+        """`as_if_new` ignores what was learned in the very state asked about: for training a ranker."""
+        self.fallback, self._as_if_new = fallback, as_if_new
         self.source, witnesses = read_memory(file.expanduser())
+        self.learned_states = frozenset(() if as_if_new else (witness.state for witness in witnesses))
         self._by_key: defaultdict[str, list[Witness]] = defaultdict(list)
         for witness in witnesses:
             for key in witness.keys:
@@ -35,8 +38,10 @@ class Memory:
         if isinstance(action, Stop):
             return ENDS
         if occasion := occasion_of(situation.page, action):
+            ignored = state_id(situation.page) if self._as_if_new else None
             for key in occasion.keys:
-                if effect := _agreed(self._by_key.get(key, ()), occasion):
+                witnesses = [each for each in self._by_key.get(key, ()) if each.state != ignored]
+                if effect := _agreed(witnesses, occasion):
                     return effect.text()
         return await self.fallback.predict(situation, action) if self.fallback else None
 
@@ -61,8 +66,12 @@ def _carries_over(field: str, phrase: str, backing: Sequence[Witness], occasion:
     """Each particular must be the same here, or have been seen to make no difference."""
     if field in ("opens", "changed") and _OWN_WORDS.fullmatch(phrase):
         return True
-    seen = ({witness.particulars.get(name) for witness in backing} for name in occasion.particulars)
+    names = {name for each in (occasion, *backing) for name in each.particulars}
+    if field == "stays":  # It tells nothing of any page.
+        names &= {"name"}
+    elif occasion.addresses["link"] and all(witness.effect.opens == ("${link}",) for witness in backing):
+        names = {name for name in names if not name.startswith("page")}  # Only where it leads matters.
+    seen = {name: {witness.particulars.get(name) for witness in backing} for name in names}
     return all(
-        len(values) > 1 or own in values
-        for values, own in zip(seen, occasion.particulars.values(), strict=True)
+        len(values) > 1 or values <= {None, occasion.particulars.get(name)} for name, values in seen.items()
     )

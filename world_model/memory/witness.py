@@ -8,7 +8,7 @@ from hashlib import blake2b
 
 from agent.actions import Action, Fill, SelectOption
 from agent.experience import Move
-from agent.identity import identities, relative, template_of
+from agent.identity import identities, origin_of, relative, state_id, template_of
 from agent.page import Page
 from agent.records import Record
 from world_model.effects import Effect, effect_of
@@ -31,6 +31,7 @@ class Occasion:
 
 
 class Witness(Record):
+    state: str
     keys: Sequence[str]
     particulars: dict[str, str]
     effect: Effect
@@ -43,13 +44,15 @@ def occasion_of(page: Page, action: Action) -> Occasion | None:
         return None
     like = template_of(page, node.id)
     link = relative(node.url, page) if node.url else ""
+    given = action.value if isinstance(action, Fill) else ", ".join(getattr(action, "options", ()))
     # The same click opens a closed menu and closes an open one.
     how = [
         action.name,
         {key: value for key, value in vars(action).items() if key not in ("bid", "value", "options")},
     ]
     how += [sorted(state.partition(":")[0] for state in node.states if state != "focused")]
-    site = "/".join(like.page.split("/")[:3])
+    how += [given == node.value]
+    site = origin_of(page.url)
     forms = [
         [identities(page)[node.id], link],
         [like.page, like.context, like.role, like.name, like.link],
@@ -57,7 +60,6 @@ def occasion_of(page: Page, action: Action) -> Occasion | None:
         [like.page, like.context, like.role, like.link],
         [site, like.role, like.link],
     ]
-    given = action.value if isinstance(action, Fill) else ", ".join(getattr(action, "options", ()))
     own = like.page.count("*")
     particulars = {
         **({"value": given} if isinstance(action, Fill | SelectOption) else {}),
@@ -65,8 +67,15 @@ def occasion_of(page: Page, action: Action) -> Occasion | None:
         **{f"link{number}": text for number, text in enumerate(like.particulars[own:])},
         **{f"page{number}": text for number, text in enumerate(like.particulars[:own])},
     }
-    keys = [blake2b(json.dumps([how, form]).encode(), digest_size=8).hexdigest() for form in forms]
-    return Occasion(keys, particulars, {"link": link, "here": relative(page.url, page)})
+    here = relative(page.url, page)
+    keys = [_key(how, form) for form in forms]
+    if link:  # Last of all: do this site's links lead where they say?
+        keys.append(_key(how[:2], [site, link.startswith("/"), link.partition("#")[0] == here]))
+    return Occasion(keys, particulars, {"link": link, "here": here})
+
+
+def _key(how: object, form: object) -> str:
+    return blake2b(json.dumps([how, form]).encode(), digest_size=8).hexdigest()
 
 
 def witness_of(move: Move) -> Witness | None:
@@ -77,7 +86,12 @@ def witness_of(move: Move) -> Witness | None:
     lifted = {
         field: tuple(_lifted(phrase, field, occasion) for phrase in phrases) for field, phrases in effect
     }
-    return Witness(keys=occasion.keys, particulars=dict(occasion.particulars), effect=Effect(**lifted))
+    return Witness(
+        state=state_id(move.page),
+        keys=occasion.keys,
+        particulars=dict(occasion.particulars),
+        effect=Effect(**lifted),
+    )
 
 
 def _lifted(phrase: str, field: str, occasion: Occasion) -> str:

@@ -17,7 +17,7 @@ from harness.running.store import map_text
 MOST_BYTES = 64 * 2**20
 _KNOWN_VARIABLE = re.compile(r"\w+_(API_KEY|API_BASE|API_VERSION|BASE_URL)|WA_\w+|HF_(TOKEN|ENDPOINT)")
 _HEADERS_FILE = "PW_EXTRA_HEADERS"
-_FILE_KEYS = ("file", "headers_file", "storage_state", "har", "system_file")
+_FILE_KEYS = ("file", "headers_file", "storage_state", "har", "system_file", "template_file")
 _PLACEHOLDER = re.compile(rb"__([A-Z][A-Z0-9_]*?)__")
 _STORAGE_STATE = re.compile(rb'"storage_state"\s*:\s*("(?:[^"\\]|\\.)+")')
 _OURS = {"agent", "world_model", "rankers", "harness"}
@@ -41,7 +41,7 @@ class Luggage:
         modules = dict(_user_modules(config.model_dump(include={"env", "arms"})))
         headers = _file(os.environ.get(_HEADERS_FILE))
         remembered: list[Path] = []
-        config = _with_world_models(config, lambda spec: _with_whole_paths(spec, remembered))
+        config = _with_parts(config, lambda spec: _with_whole_paths(spec, remembered))
         files = _read([*named.values(), *remembered, *modules, *config.ray.files, *filter(None, [headers])])
         tasks = files[named["file"]] if "file" in named else b""
         for state in {json.loads(quoted) for quoted in _STORAGE_STATE.findall(tasks)}:
@@ -69,20 +69,20 @@ class Luggage:
             here(path).write_bytes(content)
         os.environ.update(map_text(dict(self.variables), moved))
         sys.path[:0] = [str(here(path)) for path in self.import_paths]
-        config = _with_world_models(self.config, lambda spec: map_text(spec, moved))
+        config = _with_parts(self.config, lambda spec: map_text(spec, moved))
         return config.model_copy(update={"env": map_text(config.env, moved)})
 
 
-def _with_world_models(config: RunConfig, change: Callable[[Any], Any]) -> RunConfig:
+def _with_parts(config: RunConfig, change: Callable[[Any], Any]) -> RunConfig:
     arms = {
-        name: arm.model_copy(update={"world_model": change(arm.world_model)})
+        name: arm.model_copy(update={"world_model": change(arm.world_model), "ranker": change(arm.ranker)})
         for name, arm in config.arms.items()
     }
     return config.model_copy(update={"arms": arms})
 
 
 def _with_whole_paths(spec: Any, found: list[Path]) -> Any:
-    """Adds to `found` each file that a world model or one of its fallbacks names, such as a memory."""
+    """Adds to `found` each file that a world model or a ranker names, such as a memory."""
     if not isinstance(spec, dict):
         return spec
     named = {key: path for key in _FILE_KEYS if (path := _file(spec.get(key)))}

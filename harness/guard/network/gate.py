@@ -5,11 +5,12 @@ import math
 from collections.abc import Mapping
 
 from agent.records import SafetyEvent
+from harness.guard.acting_links import address_acts
 from harness.guard.network.har import Replay
 from harness.guard.network.rate import RateLimiter
 from harness.guard.network.request import Answer, HeldRequest
 from harness.guard.privacy.secrets import Vault
-from harness.guard.rules import Rules
+from harness.guard.rules import ONLY_READS, Rules
 from harness.guard.urls import Address
 
 LONGEST_URL = 300
@@ -51,7 +52,7 @@ class Gate:
 
     def refuse_socket(self, address: Address) -> None:
         if self.rules.read_only:
-            reason = "this browser only reads"
+            reason = ONLY_READS
         elif self.rules.mode == "sandbox":
             reason = "it is outside this task's sites"
         else:
@@ -63,7 +64,9 @@ class Gate:
         self.events.append(SafetyEvent(kind=kind, method=method, url=url, reason=reason))
 
     def _writes(self, request: HeldRequest) -> bool:
-        return request.is_write or (not request.is_asset and self.rules.takes_for_a_write(request.url))
+        return request.is_write or (
+            self.rules.read_only and not request.is_asset and address_acts(request.url)
+        )
 
     def _refusal(self, request: HeldRequest) -> str | None:
         if self._writes(request):

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import AsyncExitStack
 from dataclasses import dataclass, field
+from statistics import fmean
 from typing import Annotated, Any, Literal
 
 from pydantic import PositiveInt
@@ -12,7 +13,7 @@ from rich.console import Console
 
 from agent.concurrency import all_of
 from agent.dataset import DataSet
-from agent.errors import EpisodeError, SetupError
+from agent.errors import SetupError
 from agent.models.settings import ModelSettings
 from harness.config.schema import Component
 from harness.config.validation import nearest
@@ -34,7 +35,8 @@ Figures = dict[str, Any]
 @dataclass(kw_only=True)
 class Matching:
     data: UserPath
-    out: UserPath
+    out: UserPath | None = None
+    """By default `matching.json` in the data set's folder."""
     rows: dict[str, Component]
     only: Annotated[list[str], AsList] = field(default_factory=list)
     """The rows to score. By default, all."""
@@ -63,23 +65,27 @@ class Matching:
                 name: await open_world_model(self.rows[name], ["rows", name], stack)
                 for name in self.only or self.rows
             }
+            for name, row in rows.items():
+                if known := row.learned_states.intersection(point.state for point in points):
+                    raise SetupError(
+                        f"The row {name} has learned from {len(known)} of these decision points. "
+                        f"Make it again from the training split of {self.data}."
+                    )
             judges = [await open_matcher(self.matcher, stack)]
             judges += [await open_matcher(self.second_matcher, stack)] if self.second_matcher else []
             revisits = Revisits(data, stack)
             for name, row in rows.items():
                 file = kept / f"{name}-{row.fingerprint}-{data.description.digest}.jsonl"
-                try:
-                    made = await predict_all(row, points, data, revisits, file, console)
-                    for site in dict.fromkeys(site for site, _ in groups):
-                        scored = await self._figures(groups, site, made, judges, data)
-                        figures[site][name] = {**scored, "model": row.name}
-                except EpisodeError as error:
-                    raise SetupError(f"The row {name} stopped: {error} The same command goes on.") from error
-        self.out.parent.mkdir(parents=True, exist_ok=True)
-        self.out.write_text(json.dumps(figures, indent=2) + "\n", encoding="utf-8")
+                made = await predict_all(row, points, data, revisits, file, console)
+                for site in dict.fromkeys(site for site, _ in groups):
+                    scored = await self._figures(groups, site, made, judges, data)
+                    figures[site][name] = {**scored, "split": self.split, "model": row.name}
+        out = self.out or data.folder / "matching.json"
+        out.parent.mkdir(parents=True, exist_ok=True)
+        out.write_text(json.dumps(figures, indent=2) + "\n", encoding="utf-8")
         for site, by_row in figures.items():
             print_table(console, _table(site, by_row))
-        console.print(plain(f"\nWritten to {self.out}"), soft_wrap=True)
+        console.print(plain(f"\nWritten to {out}"), soft_wrap=True)
 
     def _sample(self, data: DataSet) -> dict[tuple[str, str], list[Point]]:
         """By site and split. The file's order is that of a hash."""
@@ -113,7 +119,7 @@ class Matching:
         texts = [text for each in own for text in each.texts.values()]
         figures = await _accuracy(judges[0], points, made, data) | {
             "tokens": round(sum(each.tokens for each in own) / len(texts), 1),
-            "seconds": round(sum(each.seconds for each in own) / len(texts), 5),
+            "seconds": round(fmean([wait for each in own for wait in each.seconds] or [0]), 5),
             "unknown": round(texts.count(None) / len(texts), 4),
             "faults": sum(len(each.faults) for each in own),
         }

@@ -4,15 +4,14 @@ from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from pathlib import Path
 
-from agent.dataset import DataSet
+from agent.dataset import DataSet, Moment
 from agent.errors import SetupError
 from harness.browser import Browser, BrowserSettings
 from harness.browser.rehearsal import rehearsing_on
 from harness.config.components import build
 from harness.environment import Environment, Task
-from harness.learning.exploring.visit import Visit
+from harness.learning.exploring.visit import LostError, Visit
 from harness.running.store import RunFolder
-from world_model.branching import Point
 
 
 class Revisits:
@@ -23,23 +22,23 @@ class Revisits:
         self._open: dict[str, tuple[Environment, Browser, dict[str, Task]]] = {}
 
     @asynccontextmanager
-    async def at(self, point: Point) -> AsyncIterator[None]:
+    async def at(self, point: Moment) -> AsyncIterator[Visit]:
         """Raises LostError if the point's way no longer leads there."""
         env, browser, tasks = await self._environment(point.source)
         if point.task not in tasks:
             raise SetupError(f"{point.source} no longer has the task {point.task}. Mine it again.")
         async with Visit(env, tasks[point.task], browser) as visit:
             await visit.follow(self._data.steps(point.way))
+            if visit.trail.end.title != self._data.page(point.state).title:
+                raise LostError
             with rehearsing_on(visit.session):
-                yield
+                yield visit
 
     async def _environment(self, source: str) -> tuple[Environment, Browser, dict[str, Task]]:
         if source not in self._open:
             folder = RunFolder(Path(source))
             if not folder.started:
-                raise SetupError(
-                    f"Peeking needs the environment behind {source}. Leave its row out with only=[...]."
-                )
+                raise SetupError(f"This needs a live environment, and {source} is no run or exploration.")
             config = folder.config()
             env = build(
                 config["env"], ["env"], {"grader": lambda: None, "folder": lambda: folder.path}

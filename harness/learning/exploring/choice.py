@@ -7,7 +7,7 @@ from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
 
 from agent.actions import Action, Click, Fill, Hover, SelectOption
-from agent.identity import identities, state_id, template_of
+from agent.identity import identities, origin_of, state_id, template_of
 from agent.page import Page
 from agent.policy.grammar import uses
 
@@ -61,7 +61,8 @@ def _actions(page: Page, goal: str, dice: random.Random, typed: set[str] | None 
     values = _QUOTED.findall(goal) or _VALUE.findall(goal) or _WORD.findall(page.title) or ["test"]
     values = [value for value in values if value not in (typed or ())] or values
     for bid, node in page.elements.items():
-        if "disabled" not in node.states:
+        leaves = node.url and origin_of(node.url) not in ("", origin_of(page.url))
+        if not leaves and "disabled" not in node.states:
             for _, action in uses(bid, node):
                 yield replace(action, value=dice.choice(values)) if isinstance(action, Fill) else action
 

@@ -2,16 +2,17 @@
 
 import math
 import random
-from asyncio import Semaphore
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from contextlib import AsyncExitStack
+from dataclasses import replace
 from importlib.metadata import version
+from itertools import groupby
 from pathlib import Path
 
 from playwright.async_api import Error as PlaywrightError
 from rich.console import Console
 
-from agent.concurrency import all_of
 from agent.errors import EpisodeError, SetupError
 from agent.records.stored import EpisodeRecord, PageRecord, StopReason, Stored
 from harness.browser import Browser
@@ -29,6 +30,7 @@ from harness.running.log import EpisodeLog
 from harness.running.preflight import preflight
 from harness.running.resume import config_to_save
 from harness.running.store import Manifest, RunFolder
+from harness.scheduling import run_in_order
 from harness.terminal import plain
 
 _ROUND = 40
@@ -47,8 +49,7 @@ async def explore(overrides: Sequence[str], console: Console, folders: Sequence[
     settings = validated(ExploreSettings, own)
     config = validated(RunConfig, composed | {"arms": {EXPLORE: {}}})
     folder = RunFolder((config.out or Path("results") / f"explore-{env_name}").expanduser())
-    assembly = Assembly(config, folder.path)
-    assembly.models.clear()
+    assembly = Assembly(config, folder.path, with_models=False)
 
     async with AsyncExitStack() as stack:
         if folder.started and EXPLORE not in folder.manifest().models:
@@ -84,42 +85,43 @@ class Exploration:
         self._env, self._config, self._browser = assembly.env, assembly.config, browser
         self._settings, self._folder, self._append = settings, folder, emit
         self._chooser = Chooser()
-        self._slots = Semaphore(self._config.concurrency)
         self._actions = self._solved = self._failed = self._failed_in_a_row = 0
 
     async def run(self, tasks: Sequence[Task], console: Console) -> None:
-        share = math.ceil(self._settings.actions / len(tasks))
-        done = {episode.task for episode in self._folder.episodes() if not episode.error}
-        rounds = [
-            (task, number, min(_ROUND, share - number * _ROUND))
-            for number in range(math.ceil(share / _ROUND))
-            for task in tasks
-            if f"{task.id}#{number}" not in done
-        ]
-        for trajectory in recall(self._folder) if rounds else ():
+        done = [episode for episode in self._folder.episodes() if not episode.error]
+        rounds = _rounds_left(tasks, math.ceil(self._settings.actions / len(tasks)), done)
+        for trajectory in recall(self._folder, done) if rounds else ():
             for move in trajectory.moves:
                 self._chooser.note(move.page, move.action)
         restores = isinstance(self._env, Restoring) and self._env.restores_itself
         writes = "allowed, since every episode gets a fresh site" if restores else "blocked"
-        console.print(plain(f"{len(rounds):,} rounds to go, into {self._folder.path}. Writes are {writes}."))
 
+        def say(line: str) -> None:
+            console.print(plain(line), soft_wrap=True)
+
+        say(f"{len(rounds):,} rounds to go, into {self._folder.path}. Writes are {writes}.")
         with counting(console, "rounds", len(rounds)) as advance:
 
-            async def play(task: Task, number: int, actions: int) -> None:
-                async with self._slots:
-                    await self._round(task, number, actions)
+            async def play(name: str, task: Task) -> None:
+                await self._round(task, rounds[name, task.id])
                 advance(f"{self._actions:,} actions, {self._solved:,} solved")
 
-            await all_of(play(*each) for each in rounds)
-        console.print(
-            plain(
-                f"{self._actions:,} actions recorded, and {self._solved:,} tasks solved. "
-                f"{self._failed:,} rounds ended in an error, and the same command plays them again."
-            )
+            # The scheduler knows which sites take one login at a time, and which another run has changed.
+            readers = [task if task.access == "isolated" else replace(task, access="read") for task in tasks]
+            names = list(dict.fromkeys(name for name, _ in rounds)) or ["0"]
+            idle = {(name, task.id) for name in names for task in tasks} - rounds.keys()
+            concurrency = self._config.concurrency
+            await run_in_order(self._env, readers, names, idle, play, concurrency, self._folder.path, say)
+        failed = f" {self._failed:,} rounds ended in an error, and the same command plays them again."
+        say(
+            f"{self._actions:,} actions recorded, and {self._solved:,} tasks solved."
+            + failed * bool(self._failed)
         )
 
-    async def _round(self, task: Task, number: int, actions: int) -> None:
-        named = Task(f"{task.id}#{number}", task.template, task.sites, labels=task.labels)
+    async def _round(self, task: Task, actions: range) -> None:
+        named = Task(
+            f"{task.id}#{actions.start}-{actions.stop}", task.template, task.sites, labels=task.labels
+        )
         log = EpisodeLog(EXPLORE, named, self._emit, ())
         dice = random.Random(f"{self._config.seed} {named.id}")
         failure = None
@@ -129,9 +131,9 @@ class Exploration:
                 trains = task.labels.get("split") == "train"
                 log.goal = visit.episode.goal if trains else ""
                 explorer = Explorer(visit, log, self._chooser, self._settings, dice)
-                if trains and not number and isinstance(self._env, Demonstrating):
+                if trains and not actions.start and isinstance(self._env, Demonstrating):
                     await explorer.follow(self._env.demonstration(task))
-                await explorer.wander(actions)
+                await explorer.wander(len(actions))
         except (EpisodeError, PlaywrightError) as error:
             failure = error
         log.end(StopReason.STEP_LIMIT, None, failure)
@@ -146,3 +148,20 @@ class Exploration:
             self._failed_in_a_row = self._failed_in_a_row + 1 if record.error else 0
             if self._failed_in_a_row >= self._config.limits.errors_in_a_row:
                 raise SetupError(f"{self._failed_in_a_row} rounds in a row failed. The last: {record.error}")
+
+
+def _rounds_left(
+    tasks: Sequence[Task], share: int, done: Sequence[EpisodeRecord]
+) -> dict[tuple[str, str], range]:
+    """By a round's name and its task's id: which of the task's share of actions it is to spend."""
+    spent: defaultdict[str, set[int]] = defaultdict(set)
+    for episode in done:
+        task_id, _, span = episode.task.rpartition("#")
+        spent[task_id].update(range(*map(int, span.split("-"))))
+    rounds = {}
+    for task in tasks:
+        for (_, paid), run in groupby(range(share), lambda at: (at // _ROUND, at in spent[task.id])):  # noqa: B023
+            if not paid:
+                actions = list(run)
+                rounds[str(actions[0]), task.id] = range(actions[0], actions[-1] + 1)
+    return rounds

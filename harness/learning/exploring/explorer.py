@@ -8,6 +8,7 @@ from pydantic import PositiveInt
 
 from agent.actions import Action, Stop
 from agent.errors import ActionError
+from agent.identity import origin_of
 from agent.page import Page
 from agent.settings import Settings
 from harness.learning.exploring.choice import Chooser
@@ -80,7 +81,7 @@ class Explorer:
         self._chooser.note(place.page, action)
         self._tried += 1
         outcome = await self._visit.act(place, action)
-        if outcome.error:
+        if outcome.error or origin_of(outcome.page.url) != origin_of(self._start.page.url):
             return None
         way = (*place.way, (place.page, action))
         over = await self._visit.episode.finished()

@@ -44,7 +44,7 @@ class Visit:
 
     def __init__(self, env: Environment, task: Task, browser: Browser) -> None:
         self._env, self._task, self._browser = env, task, browser
-        self._may_write = isinstance(env, Restoring) and env.restores_itself
+        self.may_write = isinstance(env, Restoring) and env.restores_itself
         self._open = AsyncExitStack()
         self._at: Place | None = None
         self._writes: list[tuple[Page, Action]] = []
@@ -108,7 +108,7 @@ class Visit:
         self.episode = await self._open.enter_async_context(self._env.episode(self._task, self._browser))
         self.session, self._writes = self.episode.session, []
         await self.session.observe()
-        if not self._may_write:
+        if not self.may_write:
             start = self.trail
             self.session = await self._open.enter_async_context(self.session.fork())
             await start.retrace(self.session)
@@ -130,7 +130,7 @@ class Visit:
 
     async def _repeat(self, page: Page, action: Action) -> Outcome:
         outcome = await self.session.act(found_again(action, page, self.trail.end))
-        if self._may_write and outcome.tried_to_write:
+        if outcome.wrote:
             self._writes.append((page, action))
             self._written.add((page, action))
         return outcome

@@ -14,13 +14,11 @@ from agent.dataset import DataSet, drafting
 from agent.errors import SetupError
 from agent.experience import Move
 from harness.learning.mining.reading import Sources
-from harness.learning.recipes import AsList, UserPath
+from harness.learning.recipes import AsList, Share, UserPath
 from harness.reporting.tables import Table, print_table
 from harness.terminal import plain
 from world_model.branching import KIND, Point, Split, StateGraph
 from world_model.memory import Witness, witness_of, write_memory
-
-Share = Annotated[float, Field(ge=0, le=0.3)]
 
 
 @dataclass
@@ -74,12 +72,14 @@ class MineMemory:
 
     async def run(self, console: Console) -> None:
         data = DataSet(self.data, KIND)
-        count = write_memory(self.out, self._witnesses(data), data.description.sources.values())
+        points = [point for point in data.read(Point) if point.split in self.splits]
+        count = write_memory(self.out, _witnesses(data, points), data.description.sources.values())
         console.print(plain(f"{count:,} actions remembered in {self.out}"), soft_wrap=True)
 
-    def _witnesses(self, data: DataSet) -> Iterator[Witness]:
-        for point in data.read(Point):
-            for branch in point.branches if point.split in self.splits else ():
-                action, after = parse_action(branch.action), data.page(branch.after)
-                if witness := witness_of(Move(data.page(point.state), action, after, blocked=branch.blocked)):
-                    yield witness
+
+def _witnesses(data: DataSet, points: Sequence[Point]) -> Iterator[Witness]:
+    for point in points:
+        for branch in point.branches:
+            action, after = parse_action(branch.action), data.page(branch.after)
+            if witness := witness_of(Move(data.page(point.state), action, after, blocked=branch.blocked)):
+                yield witness

@@ -21,12 +21,19 @@ class Sources:
         self.skipped: Counter[str] = Counter()
         self.names: dict[str, str] = {}
         """What each is, by its path."""
+        self._warnings: list[str] = []
         self._readers: dict[str, Iterator[Trajectory]] = {}
         for path in paths:
             if path.is_dir():
                 manifest = RunFolder(path).manifest()
                 name = f"{'exploration' if EXPLORE in manifest.models else 'runs'} of {manifest.env}"
                 reader = read_run(RunFolder(path), self.skipped)
+                if EXPLORE not in manifest.models and any(
+                    "split" not in each.labels for each in RunFolder(path).episodes()
+                ):
+                    self._warnings.append(
+                        f"The tasks of {path} name no split. Do not test on them after this."
+                    )
             elif path.exists():
                 name, reader = path.name, read_file(path, self.skipped)
             else:
@@ -42,4 +49,7 @@ class Sources:
 
     @property
     def notes(self) -> list[str]:
-        return [f"Left out: {count:,} × {reason}" for reason, count in self.skipped.most_common() if count]
+        left_out = [
+            f"Left out: {count:,} × {reason}" for reason, count in self.skipped.most_common() if count
+        ]
+        return [*left_out, *self._warnings]

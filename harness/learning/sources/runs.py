@@ -11,7 +11,6 @@ from harness.running.store import RunFolder
 
 EXPLORE = "explore"
 """The arm of every exploration."""
-_WITHOUT_A_TRAINING_SPLIT = ("webarena_lite",)
 
 
 def is_for_testing(labels: Mapping[str, str]) -> bool:
@@ -21,7 +20,8 @@ def is_for_testing(labels: Mapping[str, str]) -> bool:
 def read_run(folder: RunFolder, skipped: Counter[str]) -> Iterator[Trajectory]:
     """Only what may be learned from."""
     manifest = folder.manifest()
-    if manifest.env in _WITHOUT_A_TRAINING_SPLIT and EXPLORE not in manifest.models:
+    target = folder.config().get("env", {}).get("_target_", "")
+    if target.endswith(".WebArenaLite") and EXPLORE not in manifest.models:
         raise SetupError(
             f"{folder.path} is a run of {manifest.env}, whose tasks are all for testing. "
             f"Learn from `python -m harness.explore +env={manifest.env}`, which never sees their goals."

@@ -1,19 +1,15 @@
-"""The one trainer driver, and the recipes of `harness.train`. Only the driver imports torch."""
+"""The recipes of `harness.train`. Only the driver and its trainers import torch."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future
-from importlib.util import find_spec
 from threading import Thread
 
-from agent.errors import SetupError
+from agent.models.messages import Message
 
 
-def require_the_extra() -> None:
-    if not all(map(find_spec, ("torch", "trl", "peft"))):
-        raise SetupError(
-            "Training needs torch, TRL and PEFT. In Forelook's folder, run: pip install '.[train]'"
-        )
+def conversation(messages: Sequence[Message]) -> list[dict[str, str]]:
+    return [{"role": message.role, "content": message.content} for message in messages]
 
 
 async def in_a_thread(work: Callable[[], None]) -> None:

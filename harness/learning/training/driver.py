@@ -6,9 +6,10 @@ A 135M model on a CPU and an 8B model on GPUs differ only in what they pass here
 import json
 import os
 import shutil
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -24,16 +25,16 @@ from trl import GRPOConfig, GRPOTrainer, SFTConfig, SFTTrainer
 
 from agent.errors import SetupError
 from agent.models.messages import Message
+from agent.models.settings import TRAINING_RECORD
+from harness.learning.training import conversation
 from harness.learning.training.settings import GRPOStage, Stage
+from harness.learning.training.trainers import BradleyTerryTrainer, CPUSFTTrainer
 from harness.terminal import plain
 
 Row = Mapping[str, Any]
-_RECORD = "training.json"
+Prompt = Sequence[Message]
+_NO_THINKING = {"enable_thinking": False}
 _LOG_LINES = 25
-
-
-def conversation(messages: Sequence[Message]) -> list[dict[str, str]]:
-    return [{"role": message.role, "content": message.content} for message in messages]
 
 
 @dataclass
@@ -45,6 +46,8 @@ class Driver:
     console: Console
     provenance: Mapping[str, Any]
     """What else decides the result, such as the data's digest. A folder is never resumed with another."""
+    states: Sequence[str]
+    """The ids of the training split's pages, so that the result is never scored on one."""
     latest: Path | None = None
     """The last finished stage's folder, from which the next one starts."""
 
@@ -54,20 +57,47 @@ class Driver:
         datasets.disable_progress_bars()
         self.processes = PartialState(cpu=not torch.cuda.is_available())
 
-    def supervise(self, name: str, stage: Stage, rows: Callable[[int], Sequence[Row]]) -> None:
-        """`rows(count)` gives at most so many, each a `prompt` and a `completion`. None is cut."""
+    def supervise(
+        self, name: str, stage: Stage, examples: Callable[[], Iterable[tuple[Prompt, str]]]
+    ) -> None:
+        """On as many prompts and replies as the steps use. None is cut: one too long is an error."""
 
-        def trainer(model: Any, tokenizer: Any, common: dict[str, Any], count: int) -> Any:
+        def trainer(common: dict[str, Any], count: int) -> Any:
+            rows = [
+                {
+                    "prompt": conversation(prompt),
+                    "completion": conversation([Message("assistant", reply)]),
+                    "chat_template_kwargs": _NO_THINKING,
+                }
+                for prompt, reply in islice(examples(), count)
+            ]
             own = {
                 "max_length": None,
                 "completion_only_loss": True,
                 "train_sampling_strategy": "group_by_length",
             }
-            thinking = {"chat_template_kwargs": {"enable_thinking": False}}
-            data = datasets.Dataset.from_list([{**row, **thinking} for row in rows(count)])
-            return SFTTrainer(
-                model, SFTConfig(**common | own | stage.arguments), None, data, processing_class=tokenizer
+            kind = SFTTrainer if torch.cuda.is_available() else CPUSFTTrainer
+            model, tokenizer = self._load(transformers.AutoModelForCausalLM)
+            config = SFTConfig(**common | own | stage.arguments)
+            made = kind(model, config, None, self._data(rows), processing_class=tokenizer)
+            longest = max(map(len, made.train_dataset["input_ids"]))
+            if longest > (limit := model.config.get_text_config().max_position_embeddings):
+                raise SetupError(
+                    f"An example has {longest:,} tokens, and {self.base} takes {limit:,}. Show it less."
+                )
+            return made
+
+        self._run(name, stage, trainer, stage.batch)
+
+    def prefer(self, name: str, stage: Stage, rows: Callable[[int], Sequence[Row]]) -> None:
+        """`rows(count)` gives at most so many, each a `query` and its `passages`, the best first."""
+
+        def trainer(common: dict[str, Any], count: int) -> Any:
+            model, tokenizer = self._load(transformers.AutoModelForSequenceClassification, num_labels=1)
+            config = transformers.TrainingArguments(
+                **common | {"remove_unused_columns": False} | stage.arguments
             )
+            return BradleyTerryTrainer(model, config, self._data(rows(count)), tokenizer)
 
         self._run(name, stage, trainer, stage.batch)
 
@@ -80,7 +110,7 @@ class Driver:
     ) -> None:
         """Each reward function, with its weight, is given `completions` and the rows' other columns."""
 
-        def trainer(model: Any, tokenizer: Any, common: dict[str, Any], count: int) -> Any:
+        def trainer(common: dict[str, Any], count: int) -> Any:
             own = {
                 "num_generations": stage.completions,
                 "beta": stage.kl,
@@ -88,13 +118,13 @@ class Driver:
                 "max_completion_length": stage.max_tokens,
                 "loss_type": "grpo",
                 "reward_weights": list(rewards.values()),
-                "chat_template_kwargs": {"enable_thinking": False},
+                "chat_template_kwargs": _NO_THINKING,
             }
-            config, data = (
-                GRPOConfig(**common | own | stage.arguments),
-                datasets.Dataset.from_list(list(rows(count))),
+            model, tokenizer = self._load(transformers.AutoModelForCausalLM)
+            config = GRPOConfig(**common | own | stage.arguments)
+            return GRPOTrainer(
+                model, list(rewards), config, self._data(rows(count)), processing_class=tokenizer
             )
-            return GRPOTrainer(model, list(rewards), config, data, processing_class=tokenizer)
 
         self._run(name, stage, trainer, stage.batch * stage.completions)
 
@@ -107,12 +137,12 @@ class Driver:
             "lora_rank": self.lora_rank,
             "seed": self.seed,
             "stage": stage.model_dump(exclude={"checkpoint_steps"}),
-            "after": self.latest and json.loads((self.latest / _RECORD).read_bytes())["settings"],
+            "after": self.latest and json.loads((self.latest / TRAINING_RECORD).read_bytes())["settings"],
             **self.provenance,
         }
         for earlier in (folder, checkpoints):
-            _require_the_same(earlier / _RECORD, record)
-        if (folder / _RECORD).exists():
+            _require_the_same(earlier / TRAINING_RECORD, record)
+        if (folder / TRAINING_RECORD).exists():
             self._say(f"{name}: finished earlier, in {folder}")
         else:
             if sequences % stage.micro_batch:
@@ -120,7 +150,7 @@ class Driver:
             common = self._arguments(stage, checkpoints, sequences)
             count = stage.steps * stage.batch * self.processes.num_processes
             try:
-                trainer = make_trainer(*self._load(), common, count)
+                trainer = make_trainer(common, count)
             except (TypeError, ValueError, ImportError) as error:
                 raise SetupError(f"TRL refuses the settings of the stage {name}: {error}") from error
             self._train(name, trainer, checkpoints, folder, record)
@@ -140,21 +170,30 @@ class Driver:
             + (f", from {whole[-1].parent}" if whole else "")
         )
         trainer.train(resume_from_checkpoint=str(whole[-1].parent) if whole else None)
+        if trainer.is_fsdp_enabled:  # Sharded, as it is by default, the model would not be saved at all.
+            trainer.accelerator.state.fsdp_plugin.set_state_dict_type("FULL_STATE_DICT")
         trainer.save_model(str(folder))
         if self.processes.is_main_process:
+            if not any(folder.glob("*.safetensors")):
+                raise SetupError(f"No weights were written to {folder}. They are still in {checkpoints}.")
             (folder / "training_args.bin").unlink(missing_ok=True)  # A pickle, and of no use to a reader.
             (folder / "README.md").unlink(missing_ok=True)
             shutil.rmtree(folder / "ref", ignore_errors=True)
-            self._note(folder, {"settings": record, "log": trainer.state.log_history})
+            self._note(folder, {"settings": record, "log": trainer.state.log_history, "states": self.states})
             shutil.rmtree(checkpoints)
         self.processes.wait_for_everyone()
 
-    def _load(self) -> tuple[Any, Any]:
+    def _data(self, rows: Sequence[Row]) -> Any:
+        if not rows:
+            raise SetupError("The data set's training split gives no example for this stage.")
+        return datasets.Dataset.from_list(list(rows))
+
+    def _load(self, kind: Any, **options: Any) -> tuple[Any, Any]:
         transformers.set_seed(self.seed)
         weights = self.base if self.lora_rank or not self.latest else str(self.latest)
         dtype = torch.bfloat16 if torch.cuda.is_available() and self.lora_rank else torch.float32
         try:
-            model: Any = transformers.AutoModelForCausalLM.from_pretrained(weights, dtype=dtype)
+            model = kind.from_pretrained(weights, dtype=dtype, **options)
             tokenizer = transformers.AutoTokenizer.from_pretrained(weights)
         except (OSError, ValueError) as error:
             raise SetupError(f"base={weights} cannot be loaded: {str(error).splitlines()[0]}") from error
@@ -181,15 +220,15 @@ class Driver:
             "report_to": "none",
             "use_cpu": not gpu,
             "bf16": gpu,
-            "gradient_checkpointing": gpu,
+            "activation_checkpointing": gpu,
             "dataloader_pin_memory": gpu,
         }
 
     def _note(self, folder: Path, content: Row) -> None:
         if self.processes.is_main_process:
             folder.mkdir(parents=True, exist_ok=True)
-            (folder / f".{_RECORD}").write_text(json.dumps(content, indent=2), encoding="utf-8")
-            (folder / f".{_RECORD}").replace(folder / _RECORD)
+            (folder / f".{TRAINING_RECORD}").write_text(json.dumps(content, indent=2), encoding="utf-8")
+            (folder / f".{TRAINING_RECORD}").replace(folder / TRAINING_RECORD)
 
     def _say(self, line: str) -> None:
         if self.processes.is_main_process:
@@ -203,7 +242,7 @@ def _require_the_same(file: Path, record: Row) -> None:
         raise SetupError(f"{file.parent} was trained with other settings:{differences}\nGive a new out=.")
 
 
-class _Log(transformers.TrainerCallback):
+class _Log(transformers.TrainerCallback):  # type: ignore[misc]
     def __init__(self, say: Callable[[str], None]) -> None:
         self._say = say
 

@@ -7,64 +7,48 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any, Literal
 
-from pydantic import NonNegativeInt, PositiveInt
+from pydantic import PositiveInt
 from rich.console import Console
 
 from agent.concurrency import all_of
 from agent.dataset import DataSet
 from agent.errors import SetupError
-from agent.models.messages import Message
 from agent.models.settings import ModelSettings
 from harness.learning.matchers import open_matcher
 from harness.learning.recipes import UserPath
-from harness.learning.training import in_a_thread, require_the_extra
+from harness.learning.training import conversation, in_a_thread
+from harness.learning.training.recipe import Training
 from harness.learning.training.settings import GRPOStage, Stage
-from harness.terminal import plain
+from rankers.preferences.examples import KIND as PREFERENCES
+from rankers.preferences.examples import Preference
 from world_model.branching import KIND
 from world_model.matching import Matcher
 from world_model.training import FORMAT_WEIGHT, Examples, Target, format_reward, match_reward
 
 
 @dataclass(kw_only=True)
-class TrainWorldModel:
-    data: UserPath
-    out: UserPath
-    base: str
+class TrainWorldModel(Training):
     prompt: Literal["full", "brief"]
     page_tokens: PositiveInt
     """As `models.world_model.page_tokens` will be in use."""
-    lora_rank: PositiveInt | None
-    """None trains every weight."""
     target: Target = "diff"
     supervised: Stage
     grpo: GRPOStage
     matcher: ModelSettings | None = None
     """GRPO's judge. By default the programmatic one."""
-    seed: NonNegativeInt = 0
+    leave_out: UserPath | None = None
+    """A preference set, whose states stay new to the model so that a ranker can train on its predictions."""
 
     async def run(self, console: Console) -> None:
         if not (self.supervised.steps or self.grpo.steps):
             raise SetupError("supervised.steps and grpo.steps are both 0, which leaves nothing to train.")
         data = DataSet(self.data, KIND)
-        require_the_extra()
-        from harness.learning.training.driver import Driver, conversation
-
-        examples = Examples(data, self.prompt == "brief", self.page_tokens, self.seed)
+        steps = DataSet(self.leave_out, PREFERENCES).read(Preference) if self.leave_out else ()
+        left_out = {step.state for step in steps}
+        examples = Examples(data, self.prompt == "brief", self.page_tokens, self.seed, left_out)
         provenance = {key: getattr(self, key) for key in ("prompt", "page_tokens", "target")}
-        driver = Driver(
-            self.base,
-            self.lora_rank,
-            self.out,
-            self.seed,
-            console,
-            provenance | {"data": data.description.digest},
-        )
-
-        def replies(count: int) -> list[dict[str, Any]]:
-            return [
-                {"prompt": conversation(prompt), "completion": conversation([Message("assistant", reply)])}
-                for prompt, reply in islice(examples.supervised(self.target), count)
-            ]
+        states = [point.state for point in examples.points()]
+        driver = self.driver(data, states, console, **provenance, left_out=len(left_out))
 
         def pairs(count: int) -> list[dict[str, Any]]:
             return [
@@ -75,10 +59,14 @@ class TrainWorldModel:
         async with AsyncExitStack() as stack:
             name, matcher = await open_matcher(self.matcher if self.grpo.steps else None, stack)
             rewards = _rewards(matcher, data)
-            await in_a_thread(lambda: driver.supervise("supervised", self.supervised, replies))
+            await in_a_thread(
+                lambda: driver.supervise(
+                    "supervised", self.supervised, lambda: examples.supervised(self.target)
+                )
+            )
             driver.provenance = {**driver.provenance, "matcher": name}
             await in_a_thread(lambda: driver.reinforce("grpo", self.grpo, pairs, rewards))
-        console.print(plain(f"The world model is in {driver.latest}"), soft_wrap=True)
+        self.say_where(driver, console)
 
 
 def _rewards(matcher: Matcher, data: DataSet) -> dict[Callable[..., list[float]], float]:

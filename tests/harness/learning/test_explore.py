@@ -10,7 +10,9 @@ from harness.envs.miniwob import MiniWoB
 from harness.learning.sources.runs import read_run
 from harness.running.store import Manifest, RunFolder
 from tests.support.recipes import command
+from tests.support.runs import configure
 from world_model.branching import KIND, Point
+from world_model.effects import effect_of
 
 
 async def test_a_live_site_is_explored_without_harm_and_only_once(notes, tmp_path):
@@ -26,8 +28,10 @@ async def test_a_live_site_is_explored_without_harm_and_only_once(notes, tmp_pat
     assert not notes.harm
     moves = [move for each in read_run(RunFolder(tmp_path / "x"), Counter()) for move in each.moves]
     blocked = {write.replace(notes.url, "") for move in moves for write in move.blocked}
-    assert blocked == {"POST /wipe", "GET /logout", "GET /notes/1/delete"}
+    assert blocked == {"POST /wipe", "GET /bye", "GET /notes/1/delete"}
+    assert not notes.visits_elsewhere
     assert "0 rounds to go" in await command("explore", *line)
+    assert "1 rounds to go" in await command("explore", *line, "actions=10")
 
     await command("mine", "recipe=branches", f"sources={tmp_path}/x", f"out={tmp_path}/data")
     (home,) = [point for point in DataSet(tmp_path / "data", KIND).read(Point) if not point.way]
@@ -56,20 +60,38 @@ async def test_miniwob_gives_demonstrations_and_a_table_of_world_models(browser,
                     page = (await episode.session.act(moved(move.action, move.page, page))).page
                 assert (await episode.score(None)).value == 1
 
+    await command("mine", "recipe=preferences", "sources=results/explore-miniwob")
+    await command("evaluate", "recipe=negatives", "sample=3")
+    assert json.loads((tmp_path / "results/preferences/executed.json").read_text())["all"] == {"worse": 3}
+
     await command("mine", "recipe=branches", "sources=results/explore-miniwob", "held_out=0.3")
     await command("mine", "recipe=memory")
     line = ("recipe=matching", "only=[action_words,memory,peek]", "second_matcher=null", "points=1")
     assert "uses the environment" in await command("evaluate", *line)
-    rows = json.loads((tmp_path / "results/matching.json").read_text())["miniwob"]
+    rows = json.loads((tmp_path / "results/branches/matching.json").read_text())["miniwob"]
     assert list(rows) == ["action_words", "memory", "peek"]
-    assert rows["peek"]["accuracy"] > 0.9 and rows["memory"]["tokens"] == 0
+    assert rows["memory"]["tokens"] == rows["peek"]["faults"] == 0
+    data = DataSet(tmp_path / "results/branches", KIND)
+    peeked = json.loads(next(data.folder.glob("predictions/peek-*")).read_text().splitlines()[1])
+    point = next(each for each in data.read(Point) if each.state == peeked["state"])
+    real = {
+        each.action: effect_of(data.page(point.state), data.page(each.after)).text()
+        for each in point.branches
+    }
+    assert len(peeked["texts"]) > 1 and peeked["texts"].items() <= real.items()
+    await command("mine", "recipe=memory", "splits=[train,held_out]")
+    with pytest.raises(SetupError, match="has learned from"):
+        await command("evaluate", *line)
 
 
 async def test_nothing_is_learned_from_a_test(tmp_path):
     with pytest.raises(SetupError, match="not a training task"):
         await command("explore", "+env=miniwob", "env.split=test", f"out={tmp_path}/x")
     folder = RunFolder(tmp_path)
-    folder.describe({}, Manifest(env="webarena_lite", models={"react": {}}, versions={}))
+    folder.describe(
+        {"arms": {}, "env": configure("+env=webarena_lite").env},
+        Manifest(env="webarena_lite", models={"react": {}}, versions={}),
+    )
     with pytest.raises(SetupError, match="all for testing"):
         await command("mine", "recipe=branches", f"sources={tmp_path}", f"out={tmp_path}/data")
 

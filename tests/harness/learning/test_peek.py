@@ -9,6 +9,7 @@ from agent.situation import Situation
 from harness.browser.rehearsal import ForkRehearsal, rehearsing_on
 from harness.envs.miniwob import MiniWoB
 from harness.guard import Rules
+from harness.guard.acting_links import address_acts
 from tests.support.forge import click
 from tests.support.recipes import command
 from tests.support.runs import run_to_text
@@ -34,7 +35,7 @@ async def test_a_fork_has_the_login_and_the_page_and_does_no_harm(browser, notes
             "Opens /faq. Shows Home; Kept for ann.",
             "Hides Questions.",
             "Sends POST /wipe.",
-            "Sends GET /logout.",
+            "Sends GET /bye.",
             "Sends GET /notes/1/delete.",
             None,
         ]
@@ -45,21 +46,27 @@ async def test_a_fork_has_the_login_and_the_page_and_does_no_harm(browser, notes
 
 
 @pytest.mark.parametrize(
-    ("url", "acts"),
+    "path",
     [
+        *("/users/sign_out", "/?action=logout", "/doLogout", "/Account/LogOff", "/cart/delete/id/3/"),
         *(
-            (path, True)
-            for path in ("/users/sign_out", "/?action=logout", "/cart/delete/id/3/", "/Account/LogOff")
-        ),
-        *(
-            (path, False)
-            for path in ("/wiki/remove-a-user", "/deleted", "/blogout", "/search?q=how+to+delete")
+            "/delete_user.php?id=3",
+            "/deleteItem",
+            "/post.php?action=trash",
+            "/?remove_item=3",
+            "/cache/flushAll/",
         ),
     ],
 )
-def test_which_addresses_count_as_writes(url, acts):
-    assert Rules(read_only=True).takes_for_a_write(f"http://delete.test{url}") == acts
-    assert not Rules().takes_for_a_write(f"http://a.test{url}")
+def test_addresses_that_act(path):
+    assert address_acts(f"http://a.test{path}")
+
+
+@pytest.mark.parametrize(
+    "path", ["/", "/wiki/remove-a-user", "/deleted", "/search?q=how+to+delete", "/models"]
+)
+def test_addresses_that_do_not(path):
+    assert not address_acts(f"http://delete.test{path}")
 
 
 async def test_no_reward_leaks_and_the_episode_goes_on(browser):
@@ -67,7 +74,10 @@ async def test_no_reward_leaks_and_the_episode_goes_on(browser):
     async with env.open(browser, 0) as (task,), env.episode(task, browser) as episode:
         page = (await episode.session.act(click(await episode.session.observe(), "ONE"))).page
         wins, loses = await peek(episode.session, page, click(page, "TWO"), click(page, "ONE"))
-        assert wins == loses and not await episode.finished()
+        assert (
+            wins == loses == "Nothing changes on /miniwob/click-button-sequence.html."
+            and not await episode.finished()
+        )
         await episode.session.act(Click(click(page, "TWO").bid))
         assert (await episode.score(None)).value == 1
 

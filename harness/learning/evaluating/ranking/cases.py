@@ -7,11 +7,10 @@ from dataclasses import dataclass
 from functools import partial
 from hashlib import sha256
 
-from agent.dataset import DataSet
+from agent.dataset import DataSet, Moment
 from agent.protocols import Candidate
 from agent.situation import Situation
 from rankers.preferences.examples import Preference, Split
-from world_model.branching import Point
 
 
 @dataclass(frozen=True)
@@ -36,7 +35,7 @@ class Case:
     """Of all that the situation is made from."""
     situation: Callable[[], Situation]
     pairs: Sequence[Pair]
-    point: Point | None = None
+    point: Moment | None = None
     """The way back there in a live environment."""
 
     @property
@@ -60,7 +59,6 @@ def own_cases(data: DataSet, split: Split) -> Iterator[Case]:
         if step.split == split and step.negatives:
             digest = digest_of(step.goal, step.way, step.state)
             rejected = [each.candidate() for each in step.negatives]
-            place = step.model_dump(include={"state", "site", "source", "task", "goal", "way"})
             yield Case(
                 step.site,
                 str(number),
@@ -68,5 +66,5 @@ def own_cases(data: DataSet, split: Split) -> Iterator[Case]:
                 digest,
                 partial(data.situation, step.goal, step.way, step.state),
                 in_seeded_order(step.positive.candidate(), rejected, digest),
-                Point(**place, kind="", branches=()),
+                step,
             )

@@ -76,7 +76,7 @@ async def open_row(spec: Component, where: Sequence[str], stack: AsyncExitStack)
             return LLMJudge(model(), JudgeSettings(show_reasoning=True))
         from rankers.cross_encoder import CrossEncoderJudge
 
-        used.append(encoder := CrossEncoderJudge(settings().name))
+        used.append(encoder := CrossEncoderJudge(settings()))
         stack.push_async_callback(encoder.close)
         return encoder
 

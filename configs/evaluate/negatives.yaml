@@ -1,0 +1,2 @@
+_target_: harness.learning.evaluating.negatives.ExecuteNegatives
+data: results/preferences

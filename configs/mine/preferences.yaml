@@ -1,0 +1,1 @@
+_target_: harness.learning.mining.preferences.MinePreferences

@@ -1,0 +1,6 @@
+# The ranker that makes search nearly free. A batch counts steps, each with all of its negatives.
+_target_: harness.learning.training.rankers.TrainCrossEncoder
+data: results/preferences
+out: results/ranker-graph
+base: cross-encoder/ms-marco-MiniLM-L6-v2
+supervised: {steps: 400, batch: 4, micro_batch: 1, learning_rate: 1.0e-4, checkpoint_steps: 50}

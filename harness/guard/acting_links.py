@@ -1,0 +1,27 @@
+"""Some sites sign out or delete on a plain GET, which only a link's words give away."""
+
+import re
+from urllib.parse import unquote_plus
+
+_SIGN_OUT = re.compile(r"(?:log|sign)[-_ ]?(?:out|off)", re.IGNORECASE)
+_VERBS = frozenset(
+    {"delete", "remove", "destroy", "trash", "purge", "flush", "revoke", "unsubscribe", "deactivate", "del"}
+)
+_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
+_LONGEST_COMMAND = 2
+"""In words. A longer part, such as `remove-a-user`, is a page's title."""
+
+
+def address_acts(url: str) -> bool:
+    parts = re.split(r"[/?&=#;]", url.partition("://")[2].partition("/")[2])
+    for part in map(unquote_plus, parts):
+        words = [word.lower() for word in _WORD.findall(part.partition(".")[0])]
+        if _SIGN_OUT.search(part) or (len(words) <= _LONGEST_COMMAND and _VERBS.intersection(words)):
+            return True
+    return False
+
+
+def name_acts(name: str) -> bool:
+    words = _WORD.findall(name)
+    short = len(words) <= _LONGEST_COMMAND
+    return short and bool(_SIGN_OUT.search(name) or _VERBS.intersection(map(str.lower, words)))

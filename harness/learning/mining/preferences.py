@@ -1,0 +1,168 @@
+"""Demonstrations to preference pairs, and the audit of any preference set."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from hashlib import sha256
+from pathlib import Path
+from typing import Annotated, Literal
+
+import networkx as nx
+from pydantic import Field, JsonValue, NonNegativeInt, PositiveInt
+from rich.console import Console
+
+from agent.actions import Action, parse_action
+from agent.dataset import DataSet, Draft, drafting
+from agent.errors import SetupError
+from agent.experience import Trajectory
+from agent.page import Page
+from harness.learning.mining.reading import Sources
+from harness.learning.recipes import AsList, Share, UserPath
+from harness.reporting.tables import Table, print_table
+from rankers.preferences.audit import audit
+from rankers.preferences.examples import KIND, Negative, Option, Preference, Split
+from rankers.preferences.outcomes import Outcomes
+from rankers.preferences.rules import AXES
+from rankers.preferences.synthesis import Synthesis
+from world_model import branching
+
+
+@dataclass
+class MinePreferences:
+    sources: Annotated[list[UserPath], AsList, Field(min_length=1)]
+    out: UserPath = Path("results/preferences")
+    branches: UserPath | None = None
+    """Branching data of the same sites, which gives false negatives away."""
+    negatives: Literal["graph", "random"] = "graph"
+    per_rule: PositiveInt = 2
+    """The most negatives that one rule gives at one step."""
+    held_out: Share = 0.1
+    """Of each site's tasks."""
+    validation: Share = 0.05
+    assume_success: bool = False
+    """For sources that do not say which trajectories succeeded."""
+    seed: NonNegativeInt = 0
+
+    async def run(self, console: Console) -> None:
+        sources, outcomes = Sources(self.sources), open_outcomes(self.branches)
+        by_site: defaultdict[str, list[tuple[str, Trajectory]]] = defaultdict(list)
+        for source, each in sources.read(console):
+            if each.goal and (each.success or (each.success is None and self.assume_success)):
+                by_site[each.site or "site"].append((source, each))
+        if not by_site:
+            raise SetupError(
+                "The sources have no successful trajectory with a goal. If they do not say which succeeded, "
+                "and all may be taken as demonstrations, add assume_success=true."
+            )
+        notes, steps = sources.notes, list[Preference]()
+        with drafting(self.out) as draft:
+            for site, found in sorted(by_site.items()):
+                splits = self._splits({each.task for _, each in found})
+                # Each split has its own graph, so that none learns of another's tasks.
+                for split in dict.fromkeys(splits.values()):
+                    own = [(source, each) for source, each in found if splits[each.task] == split]
+                    synthesis = Synthesis([each for _, each in own], outcomes, self.per_rule, self.seed)
+                    for source, each in own:
+                        steps += self._steps(synthesis, each, draft, site=site, split=split, source=source)
+                    notes += [
+                        f"Dropped from {site}'s training split: {count:,} × {reason}"
+                        for reason, count in synthesis.dropped.items()
+                        if split == "train"
+                    ]
+            publish(draft, steps, sources.names, self.out, console, notes)
+
+    def _splits(self, tasks: set[str]) -> dict[str, Split]:
+        order = sorted(tasks, key=lambda task: sha256(task.encode(errors="replace")).digest())
+        labels: list[Split] = ["held_out"] * round(self.held_out * len(order))
+        labels += ["validation"] * round(self.validation * len(order))
+        return dict(zip(order, labels + ["train"] * len(order), strict=False))
+
+    def _steps(
+        self, synthesis: Synthesis, demonstration: Trajectory, draft: Draft, **labels: str
+    ) -> Iterator[Preference]:
+        way = [
+            (draft.add(move.page), draft.on_stored(move.page, move.action)) for move in demonstration.moves
+        ]
+        for number, move in enumerate(demonstration.moves):
+            negatives = synthesis.negatives(demonstration, number, self.negatives == "random")
+            yield Preference.model_validate(
+                labels
+                | {
+                    "state": way[number][0],
+                    "task": demonstration.task,
+                    "goal": demonstration.goal,
+                    "way": way[:number],
+                    "onward": way[number + 1 :],
+                    "positive": Option(action=way[number][1]),
+                    "negatives": [
+                        Negative(action=draft.on_stored(move.page, action), rule=rule)
+                        for action, rule in negatives.items()
+                    ],
+                }
+            )
+
+
+def open_outcomes(branches: Path | None) -> Outcomes:
+    states: nx.DiGraph[str] = nx.DiGraph()
+    if branches is None:
+        return Outcomes(states, lambda _: ())
+    data = DataSet(branches, branching.KIND)
+    points = {point.state: point for point in data.read(branching.Point)}
+    for point in points.values():
+        states.add_edges_from((point.state, branch.after) for branch in point.branches if not branch.blocked)
+
+    def taken(state: str) -> Iterator[tuple[Page, Action, str]]:
+        with suppress(KeyError):
+            for branch in points[state].branches:
+                if not branch.blocked:
+                    yield data.page(state), parse_action(branch.action), branch.after
+
+    return Outcomes(states, taken)
+
+
+def publish(
+    draft: Draft,
+    steps: Sequence[Preference],
+    sources: dict[str, str],
+    out: Path,
+    console: Console,
+    notes: Sequence[str],
+) -> None:
+    """Finishes a preference set, and prints its audit."""
+    counts = audit(steps, draft.page)
+    statistics: JsonValue = {
+        "steps": len(steps),
+        "pairs": dict(counts.pairs),
+        "minimal_share": round(counts.minimal_share, 4),
+        "overall_share": round(counts.overall_share, 4),
+        "ungrounded": counts.ungrounded,
+        "notes": [*notes],
+    }
+    draft.finish(KIND, steps, sources, statistics)
+    by_axis = defaultdict(list)
+    for rule in sorted(counts.pairs, key=lambda rule: (rule not in AXES, AXES.get(rule, ""), rule)):
+        by_axis[AXES.get(rule, "other")].append(rule)
+    groups = [
+        (axis, name, rules)
+        for axis, own in by_axis.items()
+        for name, rules in [*((rule, [rule]) for rule in own), ("all", own)]
+    ]
+    rows = [
+        [
+            axis,
+            name,
+            *(f"{sum(column[rule] for rule in rules):,}" for column in (counts.pairs, counts.minimal)),
+        ]
+        for axis, name, rules in groups
+    ]
+    shares = [f"{counts.overall_share:.1%} of all (SurfPRM has 74.6%, and WebArbiter 24.2%)"]
+    if any(rule in AXES for rule in counts.pairs):
+        shares.append(f"{counts.minimal_share:.1%} of the six rules' pairs whose positive acts on an element")
+    lines = [
+        f"{counts.pairs.total():,} pairs at {len(steps):,} steps; {counts.ungrounded:,} are ungrounded.",
+        f"Grounded minimal pairs: {', and '.join(shares)}.",
+        *notes,
+        f"Written to {out}",
+    ]
+    print_table(console, Table("Preferences", ["axis", "rule", "pairs", "grounded minimal"], rows, 2, lines))

@@ -1,0 +1,89 @@
+"""The recipes that learn from a preference set: the policy, the generative ranker and the cross-encoder."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import Any
+
+from pydantic import PositiveInt
+from rich.console import Console
+
+from agent.actions import parse_action
+from agent.dataset import DataSet
+from agent.errors import SetupError
+from agent.models.messages import Message
+from agent.policy.brief import brief_prompt
+from agent.policy.grammar import brief_reply
+from harness.learning.training.recipe import Training
+from harness.learning.training.settings import Stage
+from rankers.preferences.examples import KIND
+from rankers.published import Layout
+from rankers.training import Examples
+
+
+@dataclass(kw_only=True)
+class _FromPreferences(Training):
+    supervised: Stage
+
+    def examples(self, predictions: bool = False) -> Examples:
+        if not self.supervised.steps:
+            raise SetupError("supervised.steps is 0, which leaves nothing to train.")
+        return Examples(DataSet(self.data, KIND), self.seed, predictions)
+
+
+@dataclass(kw_only=True)
+class ClonePolicy(_FromPreferences):
+    """Behaviour cloning on the positives, so that rankers are tested on a competent policy's candidates."""
+
+    page_tokens: PositiveInt = 600
+
+    async def run(self, console: Console) -> None:
+        examples = self.examples()
+        steps = examples.steps()
+
+        def replies() -> Iterator[tuple[list[Message], str]]:
+            for step in steps:
+                situation = examples.situation(step)
+                reply = brief_reply(situation, self.page_tokens, parse_action(step.positive.action))
+                yield brief_prompt(situation, self.page_tokens, examples=False), reply
+
+        driver = self.driver(
+            examples.data, [step.state for step in steps], console, page_tokens=self.page_tokens
+        )
+        driver.supervise("policy", self.supervised, replies)
+        self.say_where(driver, console)
+
+
+@dataclass(kw_only=True)
+class TrainPRM(_FromPreferences):
+    layout: Layout = field(default_factory=Layout)
+    predictions: bool = False
+
+    async def run(self, console: Console) -> None:
+        examples = self.examples(self.predictions)
+        states = [step.state for step in examples.steps()]
+        next(examples.verdicts(self.layout), None)  # A missing rationale shows before the model is loaded.
+        layout = self.layout.model_dump(mode="json")
+        driver = self.driver(examples.data, states, console, layout=layout, predictions=self.predictions)
+        driver.supervise("ranker", self.supervised, lambda: examples.verdicts(self.layout))
+        self.say_where(driver, console)
+
+
+@dataclass(kw_only=True)
+class TrainCrossEncoder(_FromPreferences):
+    predictions: bool = False
+
+    async def run(self, console: Console) -> None:
+        if self.lora_rank:
+            raise SetupError("A cross-encoder is trained whole. Use lora_rank=null.")
+        examples = self.examples(self.predictions)
+
+        def rows(count: int) -> list[dict[str, Any]]:
+            return [
+                {"query": query, "passages": passages} for query, passages in islice(examples.lists(), count)
+            ]
+
+        states = [step.state for step in examples.steps()]
+        driver = self.driver(examples.data, states, console, predictions=self.predictions)
+        driver.prefer("ranker", self.supervised, rows)
+        self.say_where(driver, console)

@@ -1,0 +1,46 @@
+"""The two losses that TRL does not have in the form needed here."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import torch
+import transformers
+from trl import SFTTrainer
+
+_NO_LABEL = -100
+
+
+class CPUSFTTrainer(SFTTrainer):  # type: ignore[misc]
+    """The same loss. Off a GPU, TRL works out the prompt's logits too, which doubles a small model's time."""
+
+    def compute_loss(self, model: Any, inputs: dict[str, Any], *_: Any, num_items_in_batch: Any) -> Any:
+        labels = inputs.pop("labels")[:, 1:]
+        wanted = (labels != _NO_LABEL).any(dim=0).nonzero().squeeze(1)
+        logits = model(**inputs, use_cache=False, logits_to_keep=wanted).logits
+        losses = torch.nn.functional.cross_entropy(
+            logits.flatten(0, 1), labels[:, wanted].flatten(), reduction="sum"
+        )
+        return losses / num_items_in_batch
+
+
+class BradleyTerryTrainer(transformers.Trainer):  # type: ignore[misc]
+    """A row has a `query` and its `passages`, the best first. That one is read once for all of its pairs.
+
+    TRL's RewardTrainer would read it again for each, and gives BERT no segment ids.
+    """
+
+    def __init__(self, model: Any, config: Any, data: Any, tokenizer: Any) -> None:
+        def collate(rows: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
+            pairs = [(row["query"], passage) for row in rows for passage in row["passages"]]
+            tokens = tokenizer(
+                *map(list, zip(*pairs, strict=True)), padding=True, truncation=True, return_tensors="pt"
+            )
+            return {**tokens, "sizes": torch.tensor([len(row["passages"]) for row in rows])}
+
+        super().__init__(model, config, collate, data, processing_class=tokenizer)
+        self.model_accepts_loss_kwargs = False  # So that the loss is averaged over accumulated batches.
+
+    def compute_loss(self, model: Any, inputs: dict[str, Any], *_: Any, **__: Any) -> Any:
+        sizes = inputs.pop("sizes").tolist()
+        rows = model(**inputs).logits.squeeze(-1).split(sizes)
+        return torch.stack([-torch.nn.functional.logsigmoid(row[0] - row[1:]).mean() for row in rows]).mean()

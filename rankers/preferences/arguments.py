@@ -1,0 +1,61 @@
+"""From a proposed element to a whole action that can be carried out, and is wrong."""
+
+import random
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from agent.actions import Action, Click, Fill, SelectOption
+from agent.experience import Trajectory
+from agent.identity import identities
+from agent.page import Node
+from rankers.preferences.rules import Step
+
+_QUOTED = re.compile(r'"([^"]{1,120})"')
+_PHRASE = re.compile(r"[\w./@-]{3,}")
+
+
+class Values:
+    """What a site's demonstrations typed, by the field's name."""
+
+    def __init__(self, demonstrations: Iterable[Trajectory]) -> None:
+        self._by_field: defaultdict[str, dict[str, None]] = defaultdict(dict)
+        for move in (move for each in demonstrations for move in each.moves):
+            if isinstance(move.action, Fill):
+                self._by_field[move.page.elements[move.action.bid].name][move.action.value] = None
+
+    def wrong(self, step: Step, field: Node, dice: random.Random) -> str | None:
+        """Plausible, since the goal has it or this field took it in another task, but not right here."""
+        goal = step.demonstration.goal
+        right = {
+            move.action.value.casefold()
+            for move in step.demonstration.moves
+            if isinstance(move.action, Fill) and move.page.elements[move.action.bid].name == field.name
+        }
+        for pool in (_QUOTED.findall(goal), self._by_field[field.name], _PHRASE.findall(goal)):
+            usable = [
+                text for text in pool if text.strip() and text.casefold() not in right and text != field.value
+            ]
+            if usable:
+                return dice.choice(usable)
+        return None
+
+
+def actions_on(step: Step, bid: str, values: Values, dice: random.Random) -> Iterator[Action]:
+    """Best first: what the element was shown to take, the positive's kind of action, and its natural one."""
+    node, positive = step.move.page.elements[bid], step.move.action
+    shown = step.graph.actions.get(identities(step.move.page)[bid], {})
+    kinds = [*sorted(shown, key=lambda each: -shown[each]), *([positive] if positive.element else [])]
+    for action in (*kinds, Fill("", "") if "editable" in node.states else Click("")):
+        options = [child.name for child in node.children if child.role == "option" and child.id is None]
+        if options:
+            unchosen = [
+                name for name in options if name != node.value and (name,) != getattr(positive, "options", ())
+            ]
+            yield from (SelectOption(bid, (name,)) for name in dice.sample(unchosen, min(len(unchosen), 1)))
+        elif isinstance(action, Fill) and "editable" in node.states:
+            if value := values.wrong(step, node, dice):
+                yield replace(action, bid=bid, value=value)
+        else:
+            yield Click(bid) if isinstance(action, Fill | SelectOption) else action.on(bid)

@@ -1,0 +1,65 @@
+"""What rankers are trained on."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from agent.dataset import DataSet, taking_turns
+from agent.errors import SetupError
+from agent.models.messages import Message
+from agent.protocols import Candidate
+from agent.situation import Situation
+from rankers.cross_encoder import passage, query
+from rankers.preferences.examples import Option, Preference
+from rankers.preferences.teacher import retold
+from rankers.published import Layout, answer, prompt
+
+
+@dataclass(frozen=True)
+class Examples:
+    """From the training split alone, in a seeded order in which the sites take turns."""
+
+    data: DataSet
+    seed: int
+    predictions: bool = False
+
+    def steps(self) -> list[Preference]:
+        steps = [step for step in self.data.read(Preference) if step.split == "train"]
+        if self.predictions and not any(step.positive.prediction for step in steps):
+            raise SetupError(
+                f"{self.data.folder} has no predictions. Add them with `harness.mine recipe=predict`."
+            )
+        return list(taking_turns(((step.site, step) for step in steps), self.seed))
+
+    def situation(self, step: Preference) -> Situation:
+        return self.data.situation(step.goal, step.way, step.state)
+
+    def lists(self) -> Iterator[tuple[str, list[str]]]:
+        """For the cross-encoder: a step's query, and its passages with the positive's first."""
+        for step in self.steps():
+            if step.negatives:
+                situation = self.situation(step)
+                options = (step.positive, *step.negatives)
+                yield query(situation), [passage(situation, self._candidate(each)) for each in options]
+
+    def verdicts(self, layout: Layout) -> Iterator[tuple[list[Message], str]]:
+        """For a generative ranker: each pair in both orders, so that it learns no favourite place."""
+        pairs = [(step.site, (step, negative)) for step in self.steps() for negative in step.negatives]
+        if layout.rationale and not all(negative.rationale for _, (_, negative) in pairs):
+            raise SetupError(
+                f"{self.data.folder} has no rationales. Add them with `harness.mine recipe=verify`, "
+                "or train on answers alone with layout.rationale=false."
+            )
+        for step, negative in taking_turns(pairs, self.seed):
+            situation, pair = (
+                self.situation(step),
+                [self._candidate(step.positive), self._candidate(negative)],
+            )
+            for place in (0, 1):
+                reasons = layout.rationale and negative.rationale and retold(negative.rationale, not place)
+                yield (
+                    prompt(situation, pair[place], pair[1 - place], layout),
+                    reasons or answer(place, layout.question),
+                )
+
+    def _candidate(self, option: Option) -> Candidate:
+        return option.candidate() if self.predictions else replace(option.candidate(), prediction=None)

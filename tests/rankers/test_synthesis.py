@@ -1,0 +1,146 @@
+import networkx as nx
+import pytest
+
+from agent.actions import Answer, Click, Fill, Infeasible, Scroll, SelectOption
+from agent.experience import Move, Trajectory
+from agent.identity import identities, state_id
+from agent.page import Node
+from rankers.preferences import rules
+from rankers.preferences.graph import ElementGraph, Virtual
+from rankers.preferences.outcomes import Outcomes
+from rankers.preferences.synthesis import Synthesis
+from tests.agent.page.trees import page_of, text
+
+SITE = "http://shop.test"
+
+
+def link(bid, name, path):
+    return Node("link", name, bid, url=f"{SITE}{path}")
+
+
+def menu(name, *children):
+    return Node("navigation", name, children=children)
+
+
+HOME = page_of(
+    menu(
+        "Main",
+        link("orders", "Orders", "/orders"),
+        link("old", "Old orders", "/old"),
+        link("help", "Help", "/help"),
+    ),
+    menu(
+        "Foot",
+        link("status", "Order status", "/status"),
+        link("alias", "All", "/orders"),
+        link("top", "Top", "/"),
+    ),
+)
+ORDERS = page_of(
+    Node("textbox", "From", "from", states=["editable"]),
+    Node("textbox", "To", "to", states=["editable"]),
+    Node("combobox", "Size", "size", "S", children=[Node("option", name) for name in "SML"]),
+    Node("button", "Search", "go"),
+    Node("button", "Export", "export", states=["disabled"]),
+    link("back", "Home", "/"),
+    url=f"{SITE}/orders",
+)
+FOUND = page_of(
+    text("Total"), text("$12.50"), text("$7.00"), link("back", "Home", "/"), url=f"{SITE}/orders?found"
+)
+HELP = page_of(text("Call us"), url=f"{SITE}/help")
+SEARCH = Trajectory(
+    "shop",
+    "search",
+    'What did large orders from "May" to "June" cost?',
+    [
+        Move(HOME, Click("orders"), ORDERS),
+        Move(ORDERS, Fill("from", "May"), ORDERS),
+        Move(ORDERS, Fill("to", "June"), ORDERS),
+        Move(ORDERS, SelectOption("size", ("L",)), ORDERS),
+        Move(ORDERS, Click("go"), FOUND),
+        Move(FOUND, Answer("$12.50"), None),
+    ],
+)
+READ = Trajectory(
+    "shop", "help", "Read the help.", [Move(HOME, Click("help"), HELP), Move(HELP, Scroll(0, 9), HELP)]
+)
+GRAPH = ElementGraph([SEARCH, READ])
+NO_BRANCHES = Outcomes(nx.DiGraph(), lambda state: ())
+
+
+def negatives(number, outcomes=NO_BRANCHES, **options):
+    return Synthesis([SEARCH, READ], outcomes, per_rule=3, seed=0).negatives(SEARCH, number, **options)
+
+
+def test_the_graph_has_elements_containers_and_virtual_nodes():
+    orders, old, status = (identities(HOME)[bid] for bid in ("orders", "old", "status"))
+    assert GRAPH.within(orders, 4)[old] == 2 and status not in GRAPH.within(orders, 4)
+    assert GRAPH.temporal.has_edge(identities(HOME)["help"], Virtual("scroll", HELP.url))
+
+
+@pytest.mark.parametrize(
+    ("rule", "number", "first"),
+    [
+        (rules.structurally_near, 0, ["old", "help", "status", "alias", "top"]),
+        (rules.textually_near, 0, ["status"]),  # "Old orders" is as alike, but two hops away.
+        (rules.repeat_past, 3, ["to", "from"]),
+        (rules.repeat_past, 1, []),
+        (rules.act_too_early, 2, ["size", "go"]),
+        (rules.away_from_goal, 0, ["help", "old"]),
+        (rules.create_cycle, 0, ["top"]),
+        (rules.create_cycle, 1, ["back"]),
+    ],
+)
+def test_each_rule(rule, number, first):
+    assert list(rule(rules.Step(GRAPH, SEARCH, number))) == first
+
+
+def test_the_temporal_rules_look_five_steps_each_way():
+    page = page_of(*(Node("button", f"Key {n}", str(n)) for n in range(13)))
+    presses = Trajectory("", "", "", [Move(page, Click(str(n)), page) for n in range(13)])
+    step = rules.Step(ElementGraph([presses]), presses, 6)
+    assert list(rules.repeat_past(step)) == ["5", "4", "3", "2", "1"]
+    assert list(rules.act_too_early(step)) == ["7", "8", "9", "10", "11"]
+
+
+@pytest.mark.parametrize("at_random", [False, True])
+@pytest.mark.parametrize("number", range(len(SEARCH.moves)))
+def test_every_negative_can_be_carried_out_and_is_wrong(number, at_random):
+    move, found = SEARCH.moves[number], negatives(number, at_random=at_random)
+    assert found and move.action not in found
+    for action in (each for each in found if each.element):
+        node = move.page.elements[action.element]
+        assert "disabled" not in node.states
+        if isinstance(action, Fill):
+            assert "editable" in node.states and action.value
+            assert (action.bid, action.value) not in {("from", "May"), ("to", "June")}
+        if isinstance(action, SelectOption):
+            assert action.options == ("M",) or number != 3
+
+
+def test_a_fill_gets_a_plausible_value_and_a_button_a_click():
+    found = negatives(1)
+    assert found[Fill("from", "June")] == "wrong_value"
+    assert found[Fill("to", "May")] == found[Click("go")] == "act_too_early"
+    assert SelectOption("size", ("L",)) not in found
+
+
+def test_stops_are_early_or_wrong_but_never_right():
+    assert [rule for action, rule in negatives(0).items() if isinstance(action, Answer)] == ["premature_stop"]
+    last = negatives(5)
+    assert last[Answer("$7.00")] == "wrong_answer" and any(isinstance(action, Infeasible) for action in last)
+
+
+def test_what_is_as_good_as_the_positive_is_dropped():
+    assert (
+        Click("alias") not in negatives(0)
+        and {Click("old"), Click("status"), Click("help")} <= negatives(0).keys()
+    )
+    taken = [
+        (HOME, Click(bid), state_id(page))
+        for bid, page in (("old", ORDERS), ("status", FOUND), ("help", HELP))
+    ]
+    states = nx.DiGraph((state_id(HOME), after) for *_, after in taken)
+    left = negatives(0, Outcomes(states, lambda state: taken))
+    assert Click("help") in left and not {Click("old"), Click("status")} & left.keys()
