@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: setup demo test branches matching
+.PHONY: setup demo test branches matching ranking
 
 setup: .venv/installed
 	@$(BIN)/python -m harness.browser
@@ -30,6 +30,22 @@ matching: branches .venv/installed-dev
 	$(BIN)/python -m harness.train recipe=full_page
 	$(BIN)/python -m harness.evaluate recipe=matching points=50 out=results/matching.json
 	$(BIN)/python -m harness.evaluate recipe=matcher_controls
+
+PREFER := $(BIN)/python -m harness.mine recipe=preferences branches=results/branches \
+	'sources=[results/explore-gitea,results/explore-miniwob]'
+
+ranking: branches .venv/installed-dev
+	$(BIN)/python -m harness.mine recipe=memory
+	$(PREFER)
+	$(PREFER) negatives=random out=results/preferences-random
+	$(BIN)/python -m harness.mine recipe=predict
+	$(BIN)/python -m harness.train recipe=policy
+	$(BIN)/python -m harness.mine recipe=sample
+	$(BIN)/python -m harness.mine recipe=predict data=results/sampled-actions out=results/sampled
+	$(BIN)/python -m harness.train recipe=cross_encoder data=results/preferences-random out=results/ranker-random
+	$(BIN)/python -m harness.train recipe=cross_encoder
+	$(BIN)/python -m harness.train recipe=cross_encoder data=results/preferences-state out=results/ranker-graph-state predictions=true
+	$(BIN)/python -m harness.evaluate recipe=ranking views=actions
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Forelook needs Python 3.11 or later: make PYTHON=python3.11 ...")'

@@ -8,6 +8,7 @@ import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
+from dataclasses import replace
 from functools import cached_property, lru_cache
 from hashlib import sha256
 from itertools import chain, zip_longest
@@ -20,7 +21,7 @@ from pydantic import JsonValue, ValidationError
 from agent.actions import Action, parse_action
 from agent.errors import SetupError
 from agent.experience import Move, Trajectory
-from agent.identity import state_id
+from agent.identity import moved, state_id
 from agent.page import Page
 from agent.page.stored import StoredPage
 from agent.records import FORMAT_VERSION, Record
@@ -86,7 +87,13 @@ class DataSet:
         steps = self.steps(way)
         afters = [*(page for page, _ in steps[1:]), self.page(state)]
         moves = [Move(page, action, after) for (page, action), after in zip(steps, afters, strict=False)]
-        return Situation(goal, self.page(state), Trajectory("", "", goal, moves).history())
+        now = Situation(goal, self.page(state))
+        history = []
+        for move, turn in zip(moves, Trajectory("", "", goal, moves).history(), strict=True):
+            # The pages were kept from different visits, but in one visit an element keeps its id.
+            again = moved(move.action, move.page, now.page)
+            history.append(replace(turn, action=again, description=now.describe(again)) if again else turn)
+        return replace(now, history=tuple(history))
 
     @cached_property
     def _pages(self) -> sqlite3.Connection:

@@ -1,7 +1,9 @@
 """A small cross-encoder as the judge, for machines that cannot afford a language model."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
+from itertools import takewhile
 from time import perf_counter
 
 import numpy as np
@@ -9,6 +11,7 @@ import numpy as np
 from agent.identity import identities
 from agent.models.local import CrossEncoder
 from agent.models.settings import ModelSettings
+from agent.page import Page
 from agent.page.tokens import clip
 from agent.protocols import Candidate
 from agent.records import Span, Usage
@@ -17,7 +20,7 @@ from agent.situation import Situation
 from rankers.judge import Verdict
 
 # Together well within BERT's 512 tokens, so that no candidate is ever cut off.
-_GOAL_TOKENS, _PART_TOKENS, _PREDICTION_TOKENS, _REMEMBERED_STEPS = 150, 16, 100, 3
+_GOAL_TOKENS, _PART_TOKENS, _PREDICTION_TOKENS, _REMEMBERED_STEPS = 120, 16, 80, 3
 _ID = re.compile(r"\('\w+',?")
 _PUNCTUATION = re.compile(r"['\"()]")
 
@@ -58,19 +61,26 @@ def query(situation: Situation) -> str:
 
 
 def passage(situation: Situation, candidate: Candidate) -> str:
-    """With the row that the element is in, and without its id, which means nothing on another page."""
-    identity = identities(situation.page).get(candidate.action.element or "")
-    row = (
-        f" in {clip(identity.item, _PART_TOKENS)}"
-        if identity and identity.item not in ("", identity.name)
-        else ""
-    )
+    """With what tells the element from its like, and without its id, which means nothing on another page."""
+    place = clip(_place(situation.page, candidate.action.element or ""), _PART_TOKENS)
     prediction = clip(candidate.prediction or "", _PREDICTION_TOKENS)
-    return f"{_gesture(situation.describe(candidate.action))}{row}. {prediction}".rstrip()
+    return f"{_gesture(situation.describe(candidate.action))}{place and ' in '}{place}. {prediction}".rstrip()
+
+
+def _place(page: Page, bid: str) -> str:
+    """Its row, or for one of several twins, the text before it."""
+    known = identities(page)
+    if (own := known.get(bid)) is None or own.item not in ("", own.name):
+        return own.item if own else ""
+    if not own.ordinal and own._replace(ordinal=1) not in known.values():
+        return ""
+    texts = [node.name for node in takewhile(lambda node: node.id != bid, page.root.walk()) if node.name]
+    repeated = Counter(node.name for node in page.root.walk())
+    return " ".join([text for text in texts if repeated[text] == 1][-2:])
 
 
 def _gesture(description: str) -> str:
     """`fill('7', 'Lima') on textbox 'City'` becomes `fill Lima textbox City`."""
     call, on, element = description.rpartition(") on ")
-    without_id = f"{_ID.sub(' ', call, count=1)} {element}" if on else description
-    return clip(" ".join(_PUNCTUATION.sub(" ", without_id).split()), _PART_TOKENS * 2)
+    parts = (_ID.sub(" ", call, count=1), element) if on else (description,)
+    return " ".join(clip(" ".join(_PUNCTUATION.sub(" ", part).split()), 2 * _PART_TOKENS) for part in parts)

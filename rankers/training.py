@@ -55,7 +55,11 @@ class Examples:
                 [self._candidate(step.positive), self._candidate(negative)],
             )
             for place in (0, 1):
-                reasons = layout.rationale and negative.rationale and retold(negative.rationale, not place)
+                reasons = (
+                    layout.rationale
+                    and negative.rationale
+                    and retold(negative.rationale, not place, layout.question)
+                )
                 yield (
                     prompt(situation, pair[place], pair[1 - place], layout),
                     reasons or answer(place, layout.question),

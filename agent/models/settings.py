@@ -105,6 +105,12 @@ class ModelSettings(Settings):
         return self.prompt == "brief" if self.prompt else self.provider == "local"
 
     @property
+    def deciding(self) -> dict[str, Any]:
+        """Those that can change a reply. Where a model is found, and how patiently it is asked, cannot."""
+        free = {"base_url", "api_key_env", "timeout", "attempts", "max_requests", "price"}
+        return self.model_dump(mode="json", exclude=free)
+
+    @property
     def training_record(self) -> Path | None:
         record = Path(self.adapter or self.name).expanduser() / TRAINING_RECORD
         return record if record.is_file() else None

@@ -42,7 +42,7 @@ def build(spec: Component, where: Sequence[str], supplies: Mapping[str, Callable
         for name, parameter in parameters.items()
         if isinstance(given.get(name), dict)
         and "_target_" in given[name]
-        and _annotation(factory, parameter) is not Component  # A recipe that builds the part itself.
+        and _annotation(factory, parameter) != Component  # A recipe that builds the part itself.
     }
     supplied = [name for name in parameters if name in supplies and name not in nested]
     own: dict[str, Any] = {

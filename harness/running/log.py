@@ -75,8 +75,8 @@ class EpisodeLog:
             **self._keys,
             number=self._pages,
             parent=parent,
-            action=action and str(action),
-            page=page and StoredPage.of(page),
+            action=str(action) if action else None,
+            page=StoredPage.of(page) if page else None,
             blocked=blocked,
             solved=solved,
         )

@@ -2,7 +2,7 @@
 
 import random
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
@@ -45,7 +45,7 @@ class Values:
 def actions_on(step: Step, bid: str, values: Values, dice: random.Random) -> Iterator[Action]:
     """Best first: what the element was shown to take, the positive's kind of action, and its natural one."""
     node, positive = step.move.page.elements[bid], step.move.action
-    shown = step.graph.actions.get(identities(step.move.page)[bid], {})
+    shown = step.graph.actions.get(identities(step.move.page)[bid], Counter())
     kinds = [*sorted(shown, key=lambda each: -shown[each]), *([positive] if positive.element else [])]
     for action in (*kinds, Fill("", "") if "editable" in node.states else Click("")):
         options = [child.name for child in node.children if child.role == "option" and child.id is None]

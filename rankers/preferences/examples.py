@@ -10,7 +10,7 @@ from agent.records import Record
 
 KIND = "preferences"
 Split = Literal["train", "validation", "held_out"]
-"""By task, so that no goal is on two sides."""
+"""By goal, so that none is on two sides."""
 
 
 class Option(Record):

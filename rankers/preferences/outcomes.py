@@ -1,16 +1,18 @@
 """Telling that a proposed negative is as good as the positive, from the pages and from branching data."""
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
+from itertools import takewhile
 
 import networkx as nx
 
-from agent.actions import Action, Click, Fill, SelectOption
+from agent.actions import Action, Click, Infeasible, Stop
 from agent.experience import Move
 from agent.identity import identities, state_id, steady_url
 from agent.page import Page
+from rankers.preferences.stops import looked_up, shows
 
-Branches = Callable[[str], Iterable[tuple[Page, Action, str]]]
-"""For a state's id: its page, each action really taken there, and the id of the state that it led to."""
+Branches = Callable[[str], Iterable[tuple[Page, Action, Page]]]
+"""For a state's id: its page, each action really taken there, and the page that it led to."""
 
 
 class Outcomes:
@@ -20,18 +22,32 @@ class Outcomes:
 
     def as_good(self, action: Action, rest: Sequence[Move]) -> str | None:
         """The reason, if it is. `rest` is the demonstration from this step on."""
+        if isinstance(action, Stop):
+            return _a_right_stop(action, rest)
         page, here = rest[0].page, state_id(rest[0].page)
         # Where nothing seems to change, only the environment knows which action was right.
         ahead = {state_id(move.after): steps for steps, move in enumerate(rest) if move.after}
         ahead.pop(here, None)
         for source, taken, after in self._branches(here):
-            if _gesture(taken, source) == _gesture(action, page) and after != here:
-                if ahead.get(after) == 0:
+            if _gesture(taken, source) == _gesture(action, page) and state_id(after) != here:
+                if ahead.get(state_id(after)) == 0:
                     return "leads to the same state"
-                reach = nx.single_source_shortest_path_length(self._states, after, len(rest))
+                reach = nx.single_source_shortest_path_length(self._states, state_id(after), len(rest))
                 if any(reach[state] <= steps for state, steps in ahead.items() if state in reach):
                     return "reaches the goal as quickly"
+                if rest[1:] and _offers(after, rest[1]) and not _offers(page, rest[1]):
+                    return "reaches the goal as quickly"
         return _plainly_as_good(action, rest)
+
+
+def _a_right_stop(stop: Stop, rest: Sequence[Move]) -> str | None:
+    if type(stop) is not type(rest[-1].action):
+        return None
+    if answer := looked_up(rest[-1]):
+        right = stop.text.strip().casefold() == answer.casefold() and shows(rest[0].page, answer)
+    else:
+        right = isinstance(stop, Infeasible) or len(rest) == 1
+    return "is a right stop in other words" if right else None
 
 
 def _plainly_as_good(action: Action, rest: Sequence[Move]) -> str | None:
@@ -40,17 +56,24 @@ def _plainly_as_good(action: Action, rest: Sequence[Move]) -> str | None:
         to_come = {steady_url(move.after.url) for move in rest if move.after} - {steady_url(page.url)}
         if steady_url(node.url) in to_come:
             return "links to a page on the way"
-    for move in rest:
-        if not _is_an_entry(move):
-            break
+    # The last step is what sends the form.
+    for move in takewhile(_is_an_entry, rest[:-1]):
         if _gesture(move.action, move.page) == _gesture(action, page):
             return "fills in the same form in another order"
     return None
 
 
+def _offers(page: Page, move: Move) -> bool:
+    """Whether the page has the link that the move takes."""
+    link = move.page.elements.get(move.action.element or "")
+    addresses = {steady_url(each.url) for each in page.elements.values() if each.url}
+    return bool(link and link.url and steady_url(link.url) in addresses)
+
+
 def _is_an_entry(move: Move) -> bool:
+    """Typing, ticking, and opening or using a menu."""
     node = move.page.elements.get(move.action.element or "")
-    return isinstance(move.action, Fill | SelectOption) or bool(node and node.role in ("checkbox", "radio"))
+    return bool(node and node.role != "button" and move.after and move.after.url == move.page.url)
 
 
 def _gesture(action: Action, page: Page) -> Hashable:

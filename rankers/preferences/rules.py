@@ -14,7 +14,7 @@ from rankers.preferences.graph import ElementGraph, node_of, tree_distances
 HORIZON = 5
 """How many steps with an element the temporal rules look back and ahead."""
 NEAR_HOPS = 4
-_SIMILAR = 50
+_SIMILAR = 60
 
 
 @dataclass(frozen=True)
@@ -98,22 +98,16 @@ def away_from_goal(step: Step) -> Iterable[str]:
     return [step.others[each] for each in further]
 
 
-def create_cycle(step: Step) -> Iterator[str]:
-    """What leads back to a recent step, whether or not it was ever used itself."""
-    recent, temporal = step.earlier[:HORIZON], step.graph.temporal
-    addresses = {steady_url(move.page.url) for move in (*recent, step.move)}
-    before = {
-        node
-        for move in recent
-        for node, hops in nx.single_source_shortest_path_length(
-            temporal.reverse(copy=False), node_of(move), NEAR_HOPS
-        ).items()
-        if hops
-    }
-    for identity, bid in step.others.items():
-        link = step.move.page.elements[bid].url
-        if identity in before or (link and steady_url(link) in addresses):
-            yield bid
+def create_cycle(step: Step) -> Iterable[str]:
+    """What leads back to a recent step, the latest first, whether or not it was ever used itself."""
+    backwards, page = step.graph.temporal.reverse(copy=False), step.move.page
+    found: list[str] = []
+    for move in step.earlier[:HORIZON]:
+        before = nx.single_source_shortest_path_length(backwards, node_of(move), NEAR_HOPS)
+        found += [step.others[node] for node, hops in before.items() if hops and node in step.others]
+        address = steady_url(move.page.url)
+        found += [bid for bid in step.others.values() if steady_url(page.elements[bid].url or "") == address]
+    return dict.fromkeys(found)
 
 
 def _still_here(step: Step, moves: Sequence[Move]) -> Iterator[str]:

@@ -2,46 +2,61 @@
 
 import random
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from rapidfuzz import fuzz
 
 from agent.actions import Action, Answer, Infeasible, Stop
-from agent.page import Page
+from agent.experience import Move
+from agent.page import Node, Page
 from rankers.preferences.rules import Step
 
 _DONE = Answer("Done")
 _LONGEST_ANSWER = 60
+_FURNITURE = ("navigation", "banner", "contentinfo")
 
 
-def stops(step: Step, dice: random.Random) -> Iterator[tuple[str, Action]]:
-    """Each with the name of its rule."""
+def stops(step: Step, excuses: Sequence[Infeasible], dice: random.Random) -> Iterator[tuple[str, Action]]:
+    """Each with the name of its rule. `excuses` are those that other tasks gave, so that no wording tells."""
     last = step.demonstration.moves[-1]
-    answer = last.action.text if isinstance(last.action, Answer) else ""
-    # An answer that the last page shows was looked up. Any other only says that the work is done.
-    looked_up = bool(answer) and any(answer.casefold() in text.casefold() for text in _texts(last.page))
-    wrong = _wrong_answers(step.move.page, answer, dice) if looked_up else []
-    if not isinstance(step.move.action, Stop):
-        yield "premature_stop", Answer(wrong[0]) if wrong else _DONE
+    answer = looked_up(last)
+    wrong = [Answer(text) for text in _wrong_answers(step.move.page, answer, dice)] if answer else []
+    giving_up = [] if isinstance(last.action, Infeasible) else dice.sample(excuses, min(len(excuses), 1))
+    if isinstance(step.move.action, Stop):
+        claims = [_DONE] if isinstance(last.action, Infeasible) else wrong[:2]
+        yield from (("wrong_answer", action) for action in (*claims, *giving_up))
     else:
-        yield from (("wrong_answer", Answer(text)) for text in wrong[:2])
-        yield (
-            "wrong_answer",
-            _DONE if isinstance(last.action, Infeasible) else Infeasible("It cannot be done."),
-        )
+        claim = wrong[0] if wrong else _DONE
+        yield "premature_stop", dice.choice([claim, claim, claim, *giving_up])
+
+
+def looked_up(last: Move) -> str | None:
+    """The answer, if the last page shows it. Any other only says that the work is done."""
+    answer = last.action.text if isinstance(last.action, Answer) else ""
+    return answer if answer and shows(last.page, answer) else None
+
+
+def shows(page: Page, answer: str) -> bool:
+    whole = re.compile(rf"(?<!\w){re.escape(answer)}(?!\w)", re.IGNORECASE)
+    return any(map(whole.search, _texts(page.root)))
 
 
 def _wrong_answers(page: Page, answer: str, dice: random.Random) -> list[str]:
     """Texts of the page that have the answer's form, the most alike first."""
     right = answer.casefold()
-    texts = sorted({text for text in _texts(page) if len(text) <= _LONGEST_ANSWER})
+    texts = sorted({text for text in _texts(page.root) if len(text) <= _LONGEST_ANSWER})
     others = [text for text in texts if right not in text.casefold() and text.casefold() not in right]
     dice.shuffle(others)
     return sorted(others, key=lambda text: -fuzz.ratio(_form(text), _form(answer)))
 
 
-def _texts(page: Page) -> Iterator[str]:
-    return (text for node in page.root.walk() for text in (node.name, node.value) if text)
+def _texts(node: Node) -> Iterator[str]:
+    """Leaves out the site's furniture, which nobody would give as an answer."""
+    pending = [node]
+    while pending:
+        if (node := pending.pop()).role not in _FURNITURE:
+            yield from filter(None, (node.name, node.value))
+            pending.extend(node.children)
 
 
 def _form(text: str) -> str:

@@ -8,9 +8,22 @@ from agent.models.messages import Request
 from agent.situation import Situation
 from rankers.preferences.examples import Negative, Option, Rationale
 from rankers.published import Layout, answer, prompt, winner
+from rankers.published.layout import Question
 
 TRIES = 5
-_NUMBER = re.compile(r"(?<=\bresponse )[12]\b", re.IGNORECASE)
+_VERDICT = re.compile(r"<Answer>(?:(?!</Answer>).)*(?:</Answer>)?", re.IGNORECASE | re.DOTALL)
+_PLACE = re.compile(
+    r"(?:(?<=[Rr]esponse)|(?<=[Rr]esponse ))[12]\b"
+    r"|\b(?:[Ff]irst|[Ss]econd)(?= (?:response|one|action|option)\b)"
+)
+_OTHER_PLACE = {
+    "1": "2",
+    "2": "1",
+    "first": "second",
+    "second": "first",
+    "First": "Second",
+    "Second": "First",
+}
 
 
 async def verified(
@@ -19,7 +32,8 @@ async def verified(
     """The first reply that agrees with the label. None if all five tries disagree or are unreadable."""
     dice = random.Random(seed)
     # A tiny model does not keep to a format unless it is made to.
-    pattern = rf"[^<]{{0,240}}(?:{answer(0)}|{answer(1)})" if teacher.settings.brief else None
+    either = "|".join(answer(place, layout.question) for place in (0, 1))
+    pattern = rf"[^<]{{0,240}}(?:{either})" if teacher.settings.brief else None
     for _ in range(TRIES):
         positive_first = dice.random() < 0.5
         pair = [positive.candidate(), negative.candidate()][:: 1 if positive_first else -1]
@@ -32,8 +46,9 @@ async def verified(
     return None
 
 
-def retold(rationale: Rationale, positive_first: bool) -> str:
-    """For the pair in this order."""
-    if rationale.positive_first == positive_first:
-        return rationale.text
-    return _NUMBER.sub(lambda found: "2" if found[0] == "1" else "1", rationale.text)
+def retold(rationale: Rationale, positive_first: bool, question: Question) -> str:
+    """For the pair in this order. The verdict is written anew, since teachers word theirs in many ways."""
+    reasons = _VERDICT.sub("", rationale.text).rstrip()
+    if rationale.positive_first != positive_first:
+        reasons = _PLACE.sub(lambda found: _OTHER_PLACE[found[0]], reasons)
+    return f"{reasons}\n{answer(0 if positive_first else 1, question)}".lstrip()

@@ -1,3 +1,5 @@
+from collections import Counter
+
 import networkx as nx
 import pytest
 
@@ -5,10 +7,15 @@ from agent.actions import Answer, Click, Fill, Infeasible, Scroll, SelectOption
 from agent.experience import Move, Trajectory
 from agent.identity import identities, state_id
 from agent.page import Node
+from agent.protocols import Candidate
+from agent.situation import Situation
+from rankers.cross_encoder import passage
 from rankers.preferences import rules
+from rankers.preferences.examples import Rationale
 from rankers.preferences.graph import ElementGraph, Virtual
 from rankers.preferences.outcomes import Outcomes
 from rankers.preferences.synthesis import Synthesis
+from rankers.preferences.teacher import retold
 from tests.agent.page.trees import page_of, text
 
 SITE = "http://shop.test"
@@ -88,7 +95,7 @@ def test_the_graph_has_elements_containers_and_virtual_nodes():
         (rules.repeat_past, 1, []),
         (rules.act_too_early, 2, ["size", "go"]),
         (rules.away_from_goal, 0, ["help", "old"]),
-        (rules.create_cycle, 0, ["top"]),
+        (rules.create_cycle, 0, []),
         (rules.create_cycle, 1, ["back"]),
     ],
 )
@@ -129,7 +136,53 @@ def test_a_fill_gets_a_plausible_value_and_a_button_a_click():
 def test_stops_are_early_or_wrong_but_never_right():
     assert [rule for action, rule in negatives(0).items() if isinstance(action, Answer)] == ["premature_stop"]
     last = negatives(5)
-    assert last[Answer("$7.00")] == "wrong_answer" and any(isinstance(action, Infeasible) for action in last)
+    assert last[Answer("$7.00")] == "wrong_answer" and Answer("$12.50") not in last
+    hopeless = Trajectory("shop", "other", "Fly.", [Move(HOME, Infeasible("No wings."), None)])
+    synthesis = Synthesis([SEARCH, hopeless], NO_BRANCHES, per_rule=1, seed=0)
+    assert Infeasible("No wings.") in synthesis.negatives(SEARCH, 5)
+    assert [type(action) for action in synthesis.negatives(hopeless, 0) if not action.element] == [Answer]
+
+
+@pytest.mark.parametrize(
+    ("last", "stop", "steps_left", "right"),
+    [
+        ("Done", "All finished.", 1, True),
+        ("Done", "Done", 2, False),
+        ("$12.50", "$12.50", 2, True),
+        ("$12.50", "$7.00", 1, False),
+    ],
+)
+def test_a_sampled_stop_may_be_right_in_other_words(last, stop, steps_left, right):
+    rest = [Move(FOUND, Scroll(0, 9), FOUND), Move(FOUND, Answer(last), None)][-steps_left:]
+    assert bool(NO_BRANCHES.as_good(Answer(stop), rest)) == right
+
+
+@pytest.mark.parametrize("number", range(len(SEARCH.moves)))
+def test_the_random_control_has_the_same_kinds(number):
+    graph, control = (
+        Counter(each.name for each in negatives(number, at_random=flag)) for flag in (False, True)
+    )
+    assert graph == control
+
+
+@pytest.mark.parametrize("verdict", ["<Answer>Response1</Answer>", "<answer>Yes</answer>", "<Answer>1"])
+def test_a_rationale_is_retold_for_the_other_order(verdict):
+    said = Rationale(
+        model="m",
+        text=f"The first one opens it, so Response 1 beats response 2. {verdict}",
+        positive_first=True,
+    )
+    assert (
+        retold(said, False, "which")
+        == "The second one opens it, so Response 2 beats response 1.\n<Answer>Response 2</Answer>"
+    )
+    assert retold(said, False, "first").endswith("<Answer>No</Answer>")
+
+
+def test_the_cross_encoder_can_tell_twins_apart():
+    page = page_of(text("Ann"), Node("button", "Star", "1"), text("Bob"), Node("button", "Star", "2"))
+    passages = [passage(Situation("", page), Candidate(Click(bid))) for bid in "12"]
+    assert passages == ["click button Star in Ann.", "click button Star in Ann Bob."]
 
 
 def test_what_is_as_good_as_the_positive_is_dropped():
@@ -137,10 +190,7 @@ def test_what_is_as_good_as_the_positive_is_dropped():
         Click("alias") not in negatives(0)
         and {Click("old"), Click("status"), Click("help")} <= negatives(0).keys()
     )
-    taken = [
-        (HOME, Click(bid), state_id(page))
-        for bid, page in (("old", ORDERS), ("status", FOUND), ("help", HELP))
-    ]
-    states = nx.DiGraph((state_id(HOME), after) for *_, after in taken)
+    taken = [(HOME, Click(bid), page) for bid, page in (("old", ORDERS), ("status", FOUND), ("help", HELP))]
+    states = nx.DiGraph((state_id(HOME), state_id(after)) for *_, after in taken)
     left = negatives(0, Outcomes(states, lambda state: taken))
     assert Click("help") in left and not {Click("old"), Click("status")} & left.keys()

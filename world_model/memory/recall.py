@@ -66,7 +66,7 @@ def _carries_over(field: str, phrase: str, backing: Sequence[Witness], occasion:
     """Each particular must be the same here, or have been seen to make no difference."""
     if field in ("opens", "changed") and _OWN_WORDS.fullmatch(phrase):
         return True
-    names = {name for each in (occasion, *backing) for name in each.particulars}
+    names = set(occasion.particulars).union(*(witness.particulars for witness in backing))
     if field == "stays":  # It tells nothing of any page.
         names &= {"name"}
     elif occasion.addresses["link"] and all(witness.effect.opens == ("${link}",) for witness in backing):

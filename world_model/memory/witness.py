@@ -46,7 +46,7 @@ def occasion_of(page: Page, action: Action) -> Occasion | None:
     link = relative(node.url, page) if node.url else ""
     given = action.value if isinstance(action, Fill) else ", ".join(getattr(action, "options", ()))
     # The same click opens a closed menu and closes an open one.
-    how = [
+    how: list[object] = [
         action.name,
         {key: value for key, value in vars(action).items() if key not in ("bid", "value", "options")},
     ]

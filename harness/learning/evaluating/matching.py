@@ -5,21 +5,24 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import AsyncExitStack
 from dataclasses import dataclass, field
+from functools import partial
 from statistics import fmean
 from typing import Annotated, Any, Literal
 
 from pydantic import PositiveInt
 from rich.console import Console
 
+from agent.actions import parse_action
 from agent.concurrency import all_of
 from agent.dataset import DataSet
 from agent.errors import SetupError
 from agent.models.settings import ModelSettings
 from harness.config.schema import Component
-from harness.config.validation import nearest
-from harness.learning.evaluating.predictions import Predictions, open_world_model, predict_all
+from harness.learning.evaluating.predictions import Forecasts, Predictions, open_world_model
 from harness.learning.evaluating.revisit import Revisits
+from harness.learning.evaluating.rows import chosen_rows, percent
 from harness.learning.matchers import open_matcher
+from harness.learning.progress import counting
 from harness.learning.recipes import AsList, UserPath
 from harness.reporting.figures.statistics import clustered_rate
 from harness.reporting.tables import Table, print_table
@@ -51,32 +54,24 @@ class Matching:
     second_points: PositiveInt = 20
 
     async def run(self, console: Console) -> None:
-        for name in self.only:
-            if name not in self.rows:
-                raise SetupError(f"only: there is no row {name}.{nearest(name, self.rows)}")
+        specs = chosen_rows(self.rows, self.only)
         data = DataSet(self.data, KIND)
         groups = self._sample(data)
         points = [point for group in groups.values() for point in group]
-        kept = data.folder / "predictions"
-        kept.mkdir(exist_ok=True)
         figures: defaultdict[str, dict[str, Figures]] = defaultdict(dict)
         async with AsyncExitStack() as stack:
-            rows = {
-                name: await open_world_model(self.rows[name], ["rows", name], stack)
-                for name in self.only or self.rows
-            }
-            for name, row in rows.items():
-                if known := row.learned_states.intersection(point.state for point in points):
-                    raise SetupError(
-                        f"The row {name} has learned from {len(known)} of these decision points. "
-                        f"Make it again from the training split of {self.data}."
-                    )
+            rows = {name: await open_world_model(spec, ["rows", name], stack) for name, spec in specs.items()}
+            for row in rows.values():
+                row.require_new(
+                    (point.state for point in points), f"Make it from the training split of {self.data}."
+                )
             judges = [await open_matcher(self.matcher, stack)]
             judges += [await open_matcher(self.second_matcher, stack)] if self.second_matcher else []
             revisits = Revisits(data, stack)
             for name, row in rows.items():
-                file = kept / f"{name}-{row.fingerprint}-{data.description.digest}.jsonl"
-                made = await predict_all(row, points, data, revisits, file, console)
+                made = await _predict_all(
+                    Forecasts(row, data.folder / "predictions", revisits), points, data, name, console
+                )
                 for site in dict.fromkeys(site for site, _ in groups):
                     scored = await self._figures(groups, site, made, judges, data)
                     figures[site][name] = {**scored, "split": self.split, "model": row.name}
@@ -89,7 +84,7 @@ class Matching:
 
     def _sample(self, data: DataSet) -> dict[tuple[str, str], list[Point]]:
         """By site and split. The file's order is that of a hash."""
-        groups = defaultdict(list)
+        groups: defaultdict[tuple[str, str], list[Point]] = defaultdict(list)
         most = {self.split: self.points} | (
             {"unseen": self.points and (self.points + 1) // 2} if self.split == "held_out" else {}
         )
@@ -130,6 +125,22 @@ class Matching:
         return figures
 
 
+async def _predict_all(
+    forecasts: Forecasts, points: Sequence[Point], data: DataSet, row: str, console: Console
+) -> dict[str, Predictions]:
+    """By state. One point at a time, so that none lengthens another's wait."""
+    made = {}
+    with counting(console, f"points, {row}", len(points)) as advance:
+        for point in points:
+            situation = partial(data.situation, point.goal, point.way, point.state)
+            actions = [parse_action(branch.action) for branch in point.branches]
+            made[point.state] = await forecasts.at(
+                f"{data.description.digest} {point.state}", point, situation, actions
+            )
+            advance(point.site)
+    return made
+
+
 async def _accuracy(
     judge: tuple[str, Matcher], points: Sequence[Point], made: Mapping[str, Predictions], data: DataSet
 ) -> Figures:
@@ -155,12 +166,15 @@ async def _accuracy(
 
 def _table(site: str, by_row: Mapping[str, Figures]) -> Table:
     first = next(iter(by_row.values()))
-    parts = {"accuracy": None, "unseen kinds": "unseen", "second judge": "second"}
-    parts = {label: key for label, key in parts.items() if key is None or key in first}
+    parts = {"accuracy": "", "unseen kinds": "unseen", "second judge": "second"}
+    parts = {label: key for label, key in parts.items() if not key or key in first}
     rows = [
         [
             name,
-            *(_percent(row[key] if key else row) for key in parts.values()),
+            *(
+                percent(part["accuracy"], part["interval"])
+                for part in (row.get(key, row) for key in parts.values())
+            ),
             f"{row['tokens']:.1f}",
             f"{1000 * row['seconds']:,.1f}",
             f"{row['unknown']:.0%}",
@@ -169,13 +183,8 @@ def _table(site: str, by_row: Mapping[str, Figures]) -> Table:
     ]
     notes = [
         f"{label}: {part['pairs']:,} pairs at {part['points']:,} decision points; judge: {part['judge']}"
-        for label, part in ((label, first[key] if key else first) for label, key in parts.items())
+        for label, part in ((label, first.get(key, first)) for label, key in parts.items())
     ]
     notes += [f"{name}: {row['model']}" for name, row in by_row.items() if row["model"]]
     notes += [f"{name}: {row['faults']} predictions failed" for name, row in by_row.items() if row["faults"]]
     return Table(site, ["", *parts, "tokens", "ms", "don't know"], rows, notes=notes)
-
-
-def _percent(part: Figures) -> str:
-    low, high = part["interval"]
-    return f"{part['accuracy']:.1%} [{100 * low:.0f}, {100 * high:.0f}]"

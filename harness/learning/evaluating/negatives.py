@@ -21,6 +21,7 @@ from harness.learning.progress import counting
 from harness.learning.recipes import UserPath
 from harness.reporting.tables import Table, print_table
 from rankers.preferences.examples import KIND, Preference
+from rankers.preferences.rules import AXES
 
 _VERDICTS = ("worse", "false negative", "did not run")
 
@@ -63,10 +64,17 @@ class ExecuteNegatives:
             [rule, *(str(row[each]) for each in _VERDICTS)]
             for rule, row in [*sorted(counts.items()), ("all", total)]
         ]
+        ruled = sum((row for rule, row in counts.items() if rule in AXES), Counter())
         share = (
-            f"False negatives: {total['false negative'] / max(len(sample), 1):.1%}. They are listed in {out}"
+            f"False negatives, of those that ran: {_false_share(total):.1%}, and of the six rules' "
+            f"{_false_share(ruled):.1%} (SurfPRM has 12%). Only the demonstration's own way on is tried, so "
+            f"these are lower bounds. They are listed in {out}"
         )
         print_table(console, Table("Executed negatives", ["rule", *_VERDICTS], rows, notes=[share]))
+
+
+def _false_share(counts: Counter[str]) -> float:
+    return counts["false negative"] / max(counts["false negative"] + counts["worse"], 1)
 
 
 async def _verdict(visit: Visit, data: DataSet, step: Preference, negative: Action) -> str:

@@ -1,27 +1,26 @@
-"""One world model's predictions for some decision points, kept on disk as they come."""
+"""A world model outside a run: building it, and asking it about stored states."""
 
 import json
-from collections.abc import Mapping, Sequence
-from contextlib import AsyncExitStack, suppress
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import AsyncExitStack
 from dataclasses import dataclass
 from hashlib import sha256
 from importlib.metadata import version
 from pathlib import Path
 from time import perf_counter
-from typing import Any
 from zlib import crc32
 
-from rich.console import Console
-
-from agent.actions import Action, parse_action
+from agent.actions import Action
 from agent.concurrency import all_of
-from agent.dataset import DataSet
+from agent.dataset import Moment
+from agent.errors import SetupError
 from agent.models.client import Model
 from agent.models.settings import ModelSettings
 from agent.protocols import WorldModel
 from agent.records import Record, Span
 from agent.records.accounts import reporting_to
 from agent.search import predicted
+from agent.situation import Situation
 from harness.browser.rehearsal import ForkRehearsal
 from harness.config.assembly import conforming, sources_of
 from harness.config.components import build
@@ -29,9 +28,19 @@ from harness.config.schema import Component
 from harness.config.validation import validated
 from harness.learning.evaluating.revisit import Revisits
 from harness.learning.exploring.visit import LostError
-from harness.learning.progress import counting
+from harness.learning.journal import Journal
 from harness.learning.recipes import opened
-from world_model.branching import Point
+
+
+class Predictions(Record):
+    """For one state, whose actions are asked at once, as they are at a step."""
+
+    texts: Mapping[str, str | None]
+    """By action."""
+    tokens: int = 0
+    seconds: Sequence[float] = ()
+    """For which each was waited for."""
+    faults: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -44,6 +53,57 @@ class Contender:
     slow: bool
     """Whether its predictions are worth keeping on disk."""
     learned_states: frozenset[str]
+
+    def require_new(self, states: Iterable[str], remedy: str) -> None:
+        if known := self.learned_states.intersection(states):
+            raise SetupError(f"{self.name} has learned from {len(known):,} of these states. {remedy}")
+
+    async def predict(self, situation: Situation, actions: Iterable[Action]) -> Predictions:
+        spans: list[Span] = []
+        seconds = []
+
+        async def timed(action: Action) -> tuple[str, str | None]:
+            started = perf_counter()
+            text = await predicted(self.world_model, situation, action)
+            seconds.append(perf_counter() - started)
+            return str(action), text
+
+        with reporting_to(spans.append):
+            texts = dict(await all_of(map(timed, dict.fromkeys(actions))))
+        return Predictions(
+            texts=texts,
+            seconds=seconds,
+            tokens=sum(span.usage.completion_tokens or 0 for span in spans if span.usage),
+            faults=[span.error or "" for span in spans if span.kind == "fault"],
+        )
+
+
+class Forecasts:
+    """One world model's predictions. What an earlier command got without a fault is not asked again."""
+
+    def __init__(self, contender: Contender, folder: Path, revisits: Revisits | None) -> None:
+        self._contender, self._revisits = contender, revisits
+        self._journal = Journal(folder / f"predictions-{contender.fingerprint}.jsonl", Predictions)
+
+    async def at(
+        self, name: str, moment: Moment | None, situation: Callable[[], Situation], actions: Sequence[Action]
+    ) -> Predictions:
+        """`name` stands for all that the situation is made from."""
+        key = " ".join([name, *sorted(map(str, actions))])
+        if (kept := self._journal.by_key.get(key)) and not kept.faults:
+            return kept
+        try:
+            async with AsyncExitStack() as stack:
+                if self._contender.peeks and self._revisits and moment:
+                    await stack.enter_async_context(self._revisits.at(moment))
+                made = await self._contender.predict(situation(), actions)
+        except LostError:
+            made = Predictions(
+                texts=dict.fromkeys(map(str, actions)), faults=["The page was not reached again."]
+            )
+        if self._contender.slow:
+            self._journal.add(key, made)
+        return made
 
 
 async def open_world_model(spec: Component, where: Sequence[str], stack: AsyncExitStack) -> Contender:
@@ -73,77 +133,3 @@ async def open_world_model(spec: Component, where: Sequence[str], stack: AsyncEx
     fingerprint = sha256(json.dumps(facts).encode()).hexdigest()[:8]
     peeks = bool(rehearsals)
     return Contender(world_model, ", then ".join(names), fingerprint, peeks, peeks or bool(models), learned)
-
-
-class Predictions(Record):
-    """For one decision point, whose actions are asked at once, as they are at a step."""
-
-    state: str
-    texts: Mapping[str, str | None]
-    """By action."""
-    tokens: int
-    seconds: Sequence[float]
-    """For which each was waited for."""
-    faults: Sequence[str] = ()
-
-
-async def predict_all(
-    contender: Contender,
-    points: Sequence[Point],
-    data: DataSet,
-    revisits: Revisits,
-    file: Path,
-    console: Console,
-) -> dict[str, Predictions]:
-    """By state. Points that `file` already has are not asked again."""
-    kept = {}
-    for line in file.read_bytes().splitlines() if contender.slow and file.exists() else ():
-        with suppress(ValueError):  # Torn by a crash.
-            earlier = Predictions.model_validate_json(line)
-            kept[earlier.state] = earlier
-    left = [point for point in points if point.state not in kept or kept[point.state].faults]
-    with (
-        file.open("a" if contender.slow else "w", encoding="utf-8") as lines,
-        counting(console, file.stem, len(left)) as advance,
-    ):
-        for point in left:
-            try:
-                async with AsyncExitStack() as stack:
-                    if contender.peeks:
-                        await stack.enter_async_context(revisits.at(point))
-                    kept[point.state] = await _predict(contender.world_model, point, data)
-            except LostError:
-                texts: dict[str, Any] = dict.fromkeys(branch.action for branch in point.branches)
-                kept[point.state] = Predictions(
-                    state=point.state,
-                    texts=texts,
-                    tokens=0,
-                    seconds=(),
-                    faults=["The page could not be reached again."],
-                )
-            print("\n" + json.dumps(kept[point.state].model_dump()), end="", file=lines, flush=True)
-            advance(point.site)
-    return kept
-
-
-async def _predict(world_model: WorldModel, point: Point, data: DataSet) -> Predictions:
-    situation = data.situation(point.goal, point.way, point.state)
-    actions = {branch.action: parse_action(branch.action) for branch in point.branches}
-    spans: list[Span] = []
-    seconds = []
-
-    async def timed(action: Action) -> str | None:
-        started = perf_counter()
-        text = await predicted(world_model, situation, action)
-        seconds.append(perf_counter() - started)
-        return text
-
-    with reporting_to(spans.append):
-        texts = await all_of(map(timed, actions.values()))
-    return Predictions(
-        state=point.state,
-        texts=dict(zip(actions, texts, strict=True)),
-        seconds=seconds,
-        tokens=sum(span.usage.completion_tokens or 0 for span in spans if span.usage),
-        faults=[span.error or "" for span in spans if span.kind == "fault"],
-    )

@@ -67,7 +67,7 @@ class Explorer:
             aimless = self.solved or not self._log.goal
             action = self._chooser.aside(place.page, self._log.goal, self._dice) if aimless else None
             action = action or self._chooser.onward(place.page, self._log.goal, done, self._dice)
-            place = action and await self._try(place, action)
+            place = await self._try(place, action) if action else None
 
     async def _branch(self, place: Place, wanted: int) -> None:
         while self._chooser.tried_on(place.page) < wanted:

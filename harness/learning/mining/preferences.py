@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
@@ -35,10 +34,10 @@ class MinePreferences:
     branches: UserPath | None = None
     """Branching data of the same sites, which gives false negatives away."""
     negatives: Literal["graph", "random"] = "graph"
-    per_rule: PositiveInt = 2
+    per_rule: PositiveInt = 3
     """The most negatives that one rule gives at one step."""
     held_out: Share = 0.1
-    """Of each site's tasks."""
+    """Of each site's goals."""
     validation: Share = 0.05
     assume_success: bool = False
     """For sources that do not say which trajectories succeeded."""
@@ -58,22 +57,22 @@ class MinePreferences:
         notes, steps = sources.notes, list[Preference]()
         with drafting(self.out) as draft:
             for site, found in sorted(by_site.items()):
-                splits = self._splits({each.task for _, each in found})
+                splits = self._splits({each.goal for _, each in found})
                 # Each split has its own graph, so that none learns of another's tasks.
                 for split in dict.fromkeys(splits.values()):
-                    own = [(source, each) for source, each in found if splits[each.task] == split]
+                    own = [(source, each) for source, each in found if splits[each.goal] == split]
                     synthesis = Synthesis([each for _, each in own], outcomes, self.per_rule, self.seed)
                     for source, each in own:
                         steps += self._steps(synthesis, each, draft, site=site, split=split, source=source)
                     notes += [
-                        f"Dropped from {site}'s training split: {count:,} × {reason}"
+                        f"Proposals dropped from {site}'s training split: {count:,} × {reason}"
                         for reason, count in synthesis.dropped.items()
                         if split == "train"
                     ]
             publish(draft, steps, sources.names, self.out, console, notes)
 
-    def _splits(self, tasks: set[str]) -> dict[str, Split]:
-        order = sorted(tasks, key=lambda task: sha256(task.encode(errors="replace")).digest())
+    def _splits(self, goals: set[str]) -> dict[str, Split]:
+        order = sorted(goals, key=lambda goal: sha256(goal.encode(errors="replace")).digest())
         labels: list[Split] = ["held_out"] * round(self.held_out * len(order))
         labels += ["validation"] * round(self.validation * len(order))
         return dict(zip(order, labels + ["train"] * len(order), strict=False))
@@ -112,11 +111,10 @@ def open_outcomes(branches: Path | None) -> Outcomes:
     for point in points.values():
         states.add_edges_from((point.state, branch.after) for branch in point.branches if not branch.blocked)
 
-    def taken(state: str) -> Iterator[tuple[Page, Action, str]]:
-        with suppress(KeyError):
-            for branch in points[state].branches:
-                if not branch.blocked:
-                    yield data.page(state), parse_action(branch.action), branch.after
+    def taken(state: str) -> Iterator[tuple[Page, Action, Page]]:
+        for branch in points[state].branches if state in points else ():
+            if not branch.blocked:
+                yield data.page(state), parse_action(branch.action), data.page(branch.after)
 
     return Outcomes(states, taken)
 

@@ -3,7 +3,6 @@
 import json
 from asyncio import Semaphore
 from collections.abc import Awaitable, Callable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from hashlib import sha256
 from typing import Annotated
@@ -13,10 +12,11 @@ from rich.console import Console
 
 from agent.concurrency import all_of
 from agent.dataset import DataSet, drafting, taking_turns
-from agent.errors import SetupError
+from agent.errors import ModelError, SetupError
 from agent.records import Record, Span, Usage
 from agent.records.accounts import reporting_to
 from agent.situation import Situation
+from harness.learning.journal import Journal
 from harness.learning.mining.preferences import publish
 from harness.learning.progress import counting
 from harness.learning.recipes import AsList, UserPath
@@ -24,7 +24,6 @@ from rankers.preferences.examples import Preference, Split
 
 
 class _Revised(Record):
-    number: int
     step: Preference
     usage: Usage
     calls: int
@@ -56,30 +55,28 @@ class Revising:
         if self.out.resolve() == data.folder.resolve():
             raise SetupError("out is the same folder as data, whose pairs would be lost. Give another out=.")
         steps = self.chosen(data)
-        key = sha256(json.dumps([facts, data.description.digest, self.splits]).encode()).hexdigest()[:8]
-        self.out.mkdir(parents=True, exist_ok=True)
-        journal, slots = self.out / f"journal-{key}.jsonl", Semaphore(self.concurrency)
-        done: dict[int, _Revised] = {}
-        for line in journal.read_bytes().splitlines() if journal.exists() else ():
-            with suppress(ValueError):  # Torn by a crash.
-                earlier = _Revised.model_validate_json(line)
-                done[earlier.number] = earlier
-        left = [number for number in range(len(steps)) if number not in done]
+        key = sha256(json.dumps([facts, data.description.digest]).encode()).hexdigest()[:8]
+        journal, slots = Journal(self.out / f"journal-{key}.jsonl", _Revised), Semaphore(self.concurrency)
+        names = [sha256(step.model_dump_json().encode()).hexdigest()[:16] for step in steps]
+        left = {name: step for name, step in zip(names, steps, strict=True) if name not in journal.by_key}
+        dollars = 0.0
+        with counting(console, "steps", len(left)) as advance:
 
-        with journal.open("a", encoding="utf-8") as lines, counting(console, "steps", len(left)) as advance:
-
-            async def one(number: int) -> None:
-                step, spans = steps[number], list[Span]()
+            async def one(name: str, step: Preference) -> None:
+                nonlocal dollars
+                spans: list[Span] = []
                 async with slots:
                     with reporting_to(spans.append):
                         step = await revise(step, data.situation(step.goal, step.way, step.state))
+                if fault := next((span for span in spans if span.kind == "fault"), None):
+                    raise ModelError(fault.error)
                 used = [span.usage for span in spans if span.usage]
-                done[number] = _Revised(number=number, step=step, usage=Usage.total(used), calls=len(used))
-                print("\n" + json.dumps(done[number].model_dump()), end="", file=lines, flush=True)
-                advance(f"${sum(each.usage.cost or 0 for each in done.values()):,.2f}")
+                journal.add(name, _Revised(step=step, usage=Usage.total(used), calls=len(used)))
+                dollars += sum(usage.cost or 0 for usage in used)
+                advance(f"${dollars:,.2f}")
 
-            await all_of(map(one, left))
-        revised = [done[number] for number in range(len(steps))]
+            await all_of(one(*each) for each in left.items())
+        revised = [journal.by_key[name] for name in names]
         before, after = (
             sum(len(step.negatives) for step in each) for each in (steps, [one.step for one in revised])
         )

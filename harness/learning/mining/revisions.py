@@ -58,7 +58,8 @@ class Verify(Revising):
         async with AsyncExitStack() as stack:
             teacher = opened(self.teacher, "teacher", stack)
             name = await teacher.check()
-            facts = [name, self.layout.model_dump(mode="json")]
+            wording = self.layout.template_file and crc32(self.layout.template_file.expanduser().read_bytes())
+            facts = [name, self.teacher.deciding, self.layout.model_dump(mode="json"), wording]
             await self.revise_all(data, revise, facts, f"Model-labelled, by {name}.", console)
 
 
@@ -82,12 +83,11 @@ class Predict(Revising):
             frozen = await open_world_model(self.world_model, ["world_model"], stack)
             if frozen.peeks:
                 raise SetupError("Peek needs a live site, so it cannot predict for a stored preference set.")
-            if known := frozen.learned_states.intersection(step.state for step in self.chosen(data)):
-                raise SetupError(
-                    f"The world model has learned from {len(known)} of these states, so a ranker would "
-                    "come to trust it too much. Give a memory as_if_new=true, or train a model with "
-                    f"leave_out={self.data}."
-                )
+            frozen.require_new(
+                (step.state for step in self.chosen(data)),
+                "A ranker would come to trust it too much. Give a memory as_if_new=true, or train a model "
+                f"with leave_out={self.data}.",
+            )
             await self.revise_all(data, revise, frozen.fingerprint, f"Predictions by {frozen.name}.", console)
 
 
@@ -113,11 +113,14 @@ class Sample(Revising):
                 if not same_choice(each.action, rest[0].action, situation)
                 and not outcomes.as_good(each.action, rest)
             ]
-            return step.model_copy(update={"negatives": wrong[: self.policy.candidates - 1]})
+            bare = Option(action=step.positive.action)  # A prediction that only it had would give it away.
+            return step.model_copy(
+                update={"positive": bare, "negatives": wrong[: self.policy.candidates - 1]}
+            )
 
         data, outcomes = DataSet(self.data, KIND), open_outcomes(self.branches)
         async with AsyncExitStack() as stack:
             policy = Policy(opened(self.model, "policy", stack), self.policy)
             name = await policy.model.check()
-            facts = [name, self.policy.model_dump(), str(self.branches)]
+            facts = [name, self.model.deciding, self.policy.model_dump(), str(self.branches)]
             await self.revise_all(data, revise, facts, f"Negatives sampled from {name}.", console)

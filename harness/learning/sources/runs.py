@@ -71,6 +71,7 @@ def _ways(
         move = Move(pages[record.parent], action, pages.get(record.number), blocked=record.blocked)
         ways[record.number] = (*ways[record.parent], move)
         if record.number not in parents:
-            success = record.solved if episode.arm == EXPLORE else episode.score and episode.success
+            scored = episode.success if episode.score else None
+            success = record.solved if episode.arm == EXPLORE else scored
             task = episode.task.rpartition("#")[0] if episode.arm == EXPLORE else episode.task
             yield Trajectory("+".join(episode.sites), task, episode.goal, ways[record.number], success)

@@ -18,7 +18,8 @@ async def in_a_thread(work: Callable[[], None]) -> None:
 
     def run() -> None:
         try:
-            done.set_result(work())
+            work()
+            done.set_result(None)
         except BaseException as error:  # noqa: BLE001 - raised again where it is awaited
             done.set_exception(error)
 

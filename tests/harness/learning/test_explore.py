@@ -72,8 +72,8 @@ async def test_miniwob_gives_demonstrations_and_a_table_of_world_models(browser,
     assert list(rows) == ["action_words", "memory", "peek"]
     assert rows["memory"]["tokens"] == rows["peek"]["faults"] == 0
     data = DataSet(tmp_path / "results/branches", KIND)
-    peeked = json.loads(next(data.folder.glob("predictions/peek-*")).read_text().splitlines()[1])
-    point = next(each for each in data.read(Point) if each.state == peeked["state"])
+    key, peeked = json.loads(next(data.folder.glob("predictions/*")).read_text().splitlines()[1])
+    point = next(each for each in data.read(Point) if each.state in key)
     real = {
         each.action: effect_of(data.page(point.state), data.page(each.after)).text()
         for each in point.branches

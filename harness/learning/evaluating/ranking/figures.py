@@ -8,6 +8,7 @@ from typing import Any
 
 from agent.records import Usage
 from harness.learning.evaluating.ranking.judging import Outcome, View
+from harness.learning.evaluating.rows import percent
 from harness.reporting.figures.statistics import clustered_rate
 from harness.reporting.tables import Table
 
@@ -22,9 +23,9 @@ def figures_of(outcomes: Sequence[Outcome], views: Sequence[View], whole_tasks: 
         texts = [text for each in made for text in each.texts.values()]
         figures["predictions"] = {
             "tokens": sum(each.tokens for each in made) / len(texts),
-            "seconds": fmean(each.seconds for each in made),
+            "seconds": fmean(max(each.seconds, default=0) for each in made),
             "unknown": texts.count(None) / len(texts),
-            "faults": sum(each.faults for each in made),
+            "faults": sum(len(each.faults) for each in made),
         }
     return figures | {"views": {view: _accuracy(outcomes, view, whole_tasks) for view in views[1:]}}
 
@@ -118,8 +119,7 @@ def table(environment: str, by_row: Mapping[str, Figures]) -> Table:
 
 
 def _percent(part: Figures, name: str) -> str:
-    low, high = part[f"{name}_interval"]
-    return f"{part[name]:.1%} [{100 * low:.0f}, {100 * high:.0f}]"
+    return percent(part[name], part[f"{name}_interval"])
 
 
 def _whole(tokens: float | None) -> str:

@@ -1,30 +1,28 @@
 """Puts the pairs to one row. Each prediction and verdict is kept on disk as it comes."""
 
-import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import AsyncExitStack, suppress
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import count
 from pathlib import Path
 from statistics import fmean
 from time import perf_counter
-from typing import Generic, Literal, TypeVar
+from typing import Literal
 
-from agent.actions import Action, Noop
+from agent.actions import Noop
 from agent.concurrency import all_of
 from agent.errors import ContextOverflowError
 from agent.page import Node, Page
-from agent.protocols import Candidate, Ranking, WorldModel
+from agent.protocols import Candidate, Ranking
 from agent.records import Record, Span, Usage
 from agent.records.accounts import reporting_to
-from agent.search import predicted, ranked
+from agent.search import ranked
 from agent.situation import Situation
-from harness.learning.evaluating.predictions import Contender
+from harness.learning.evaluating.predictions import Forecasts, Predictions
 from harness.learning.evaluating.ranking.cases import Case, Pair, digest_of
 from harness.learning.evaluating.ranking.rows import Row
 from harness.learning.evaluating.revisit import Revisits
-from harness.learning.exploring.visit import LostError
+from harness.learning.journal import Journal
 from rankers import BestOfN, Verdict
 
 View = Literal["thoughts", "actions", "thoughts_swapped", "actions_swapped"]
@@ -40,48 +38,19 @@ class Judged(Record):
     usage: Usage
 
 
-class Foreseen(Record):
-    """A case's predictions, which are asked at once, as they are at a step."""
-
-    texts: Mapping[str, str | None]
-    """By action."""
-    tokens: int = 0
-    seconds: float = 0
-    faults: int = 0
-
-
 @dataclass(frozen=True)
 class Outcome:
     case: Case
-    predictions: Foreseen | None
+    predictions: Predictions | None
     verdicts: Mapping[View, Sequence[tuple[bool, Judged]]]
     """For each pair, whether it was judged right."""
 
 
-R = TypeVar("R", bound=Record)
-
-
-class _Kept(Generic[R]):
-    def __init__(self, file: Path, kind: type[R]) -> None:
-        self._file = file
-        self.by_key: dict[str, R] = {}
-        for line in file.read_bytes().splitlines() if file.exists() else ():
-            with suppress(ValueError):  # Torn by a crash.
-                key, record = json.loads(line)
-                self.by_key[key] = kind.model_validate(record)
-
-    def add(self, key: str, record: R) -> None:
-        self.by_key[key] = record
-        with self._file.open("a", encoding="utf-8") as lines:
-            lines.write("\n" + json.dumps([key, record.model_dump()]))
-
-
 class Examiner:
     def __init__(self, row: Row, views: Sequence[View], folder: Path, revisits: Revisits | None) -> None:
-        self._row, self._views, self._revisits = row, views, revisits
-        self._verdicts = _Kept(folder / f"verdicts-{row.fingerprint}.jsonl", Judged)
-        name = f"predictions-{row.world_model and row.world_model.fingerprint}.jsonl"
-        self._predictions = _Kept(folder / name, Foreseen)
+        self._row, self._views = row, views
+        self._verdicts = Journal(folder / f"verdicts-{row.fingerprint}.jsonl", Judged)
+        self._forecasts = Forecasts(row.world_model, folder, revisits) if row.world_model else None
 
     async def examine(
         self, cases: Sequence[Case], concurrency: int, advance: Callable[[str], None]
@@ -101,8 +70,10 @@ class Examiner:
     async def _outcome(self, case: Case) -> Outcome:
         """A case's pairs are asked in turn, so that a server reads its page once."""
         situation = cache(case.situation)
-        world_model = self._row.world_model
-        made = await self._predicted(world_model, case, situation) if world_model else None
+        actions = [each.action for each in case.candidates]
+        made = (
+            await self._forecasts.at(case.digest, case.point, situation, actions) if self._forecasts else None
+        )
         verdicts: dict[View, list[tuple[bool, Judged]]] = {view: [] for view in self._views}
         for view in self._views:
             for stored in case.pairs:
@@ -115,7 +86,7 @@ class Examiner:
                 verdicts[view].append((judged.pick == pair.chosen, judged))
         return Outcome(case, made, verdicts)
 
-    def _as_seen(self, pair: Pair, view: View, made: Foreseen | None) -> Pair:
+    def _as_seen(self, pair: Pair, view: View, made: Predictions | None) -> Pair:
         def seen(candidate: Candidate) -> Candidate:
             stored = candidate.prediction if self._row.stored_predictions else None
             return replace(
@@ -137,36 +108,6 @@ class Examiner:
             pick, unreadable = None, str(error)
         usage = Usage.total(span.usage for span in spans if span.usage)
         return Judged(pick=pick, unreadable=unreadable, seconds=perf_counter() - started, usage=usage)
-
-    async def _predicted(
-        self, contender: Contender, case: Case, situation: Callable[[], Situation]
-    ) -> Foreseen:
-        actions = {str(each.action): each.action for each in case.candidates}
-        key = digest_of(case.digest, sorted(actions))
-        if (kept := self._predictions.by_key.get(key)) and not kept.faults:
-            return kept
-        try:
-            async with AsyncExitStack() as stack:
-                if contender.peeks and self._revisits and case.point:
-                    await stack.enter_async_context(self._revisits.at(case.point))
-                made = await _foresee(contender.world_model, situation(), actions)
-        except LostError:
-            made = Foreseen(texts=dict.fromkeys(actions), faults=len(actions))
-        self._predictions.add(key, made)
-        return made
-
-
-async def _foresee(world_model: WorldModel, situation: Situation, actions: Mapping[str, Action]) -> Foreseen:
-    spans: list[Span] = []
-    started = perf_counter()
-    with reporting_to(spans.append):
-        texts = await all_of(predicted(world_model, situation, action) for action in actions.values())
-    return Foreseen(
-        texts=dict(zip(actions, texts, strict=True)),
-        seconds=perf_counter() - started,
-        tokens=Usage.total(span.usage for span in spans if span.usage).completion_tokens or 0,
-        faults=sum(span.kind == "fault" for span in spans),
-    )
 
 
 def _read(ranking: Ranking) -> tuple[int | None, str | None]:

@@ -13,13 +13,13 @@ from rich.console import Console
 from agent.dataset import DataSet
 from agent.errors import EpisodeError, SetupError
 from harness.config.schema import Component
-from harness.config.validation import nearest
 from harness.learning.evaluating.ranking.benchmarks import benchmark_cases
 from harness.learning.evaluating.ranking.cases import Case, digest_of, own_cases
 from harness.learning.evaluating.ranking.figures import Figures, figures_of, macro, rounded, table
 from harness.learning.evaluating.ranking.judging import Examiner, Outcome, View
 from harness.learning.evaluating.ranking.rows import Row, open_row
 from harness.learning.evaluating.revisit import Revisits
+from harness.learning.evaluating.rows import chosen_rows
 from harness.learning.progress import counting
 from harness.learning.recipes import AsList, UserPath
 from harness.reporting.tables import print_table
@@ -48,22 +48,16 @@ class RankerScores:
     """States in flight. By default 16, or 1 for a row whose model runs in this process."""
 
     async def run(self, console: Console) -> None:
-        for name in self.only:
-            if name not in self.rows:
-                raise SetupError(f"only: there is no row {name}.{nearest(name, self.rows)}")
+        specs = chosen_rows(self.rows, self.only)
         own, cases = self._read()
         cases = self._sample(cases)
         views = list(dict.fromkeys(self.views or _usual_views(cases, bool(own))))
         kept = self.out.with_name(f"{self.out.stem}-verdicts")
         figures: defaultdict[str, dict[str, Figures]] = defaultdict(dict)
         async with AsyncExitStack() as stack:
-            rows = {
-                name: await open_row(self.rows[name], ["rows", name], stack)
-                for name in self.only or self.rows
-            }
+            rows = {name: await open_row(spec, ["rows", name], stack) for name, spec in specs.items()}
             for name, row in rows.items():
                 self._require_inputs(name, row, cases)
-            kept.mkdir(parents=True, exist_ok=True)
             revisits = Revisits(own, stack) if own else None
             for name, row in rows.items():
                 at_once = self._concurrency(row)
@@ -109,6 +103,11 @@ class RankerScores:
             raise SetupError(
                 f"The row {name} asks for stored predictions, and {self.data} has none. Give it a "
                 "world_model instead, or leave it out with only=[...]."
+            )
+        if row.world_model:
+            states = (case.point.state for case in cases if case.point)
+            row.world_model.require_new(
+                states, f"Give the row {name} one that has not, or a memory as_if_new=true."
             )
         if row.world_model and row.world_model.peeks and cases[0].point is None:
             raise SetupError(f"The row {name} peeks, which needs a live site, and a benchmark has none.")

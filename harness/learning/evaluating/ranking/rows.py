@@ -27,8 +27,6 @@ from rankers import Judge, JudgeSettings, LLMJudge
 
 _OURS = Path(rankers.__file__).parent
 _IN_THIS_PROCESS = ("local", "cross_encoder")
-_FREE = {"base_url", "api_key_env", "timeout", "attempts", "max_requests"}
-"""Where a model is found, and how patiently it is asked, change no verdict."""
 
 
 class _Beside(Settings):
@@ -91,9 +89,7 @@ async def open_row(spec: Component, where: Sequence[str], stack: AsyncExitStack)
         found = await open_world_model(beside.world_model, [*where, "world_model"], stack)
         world_model = replace(found, fingerprint=digest_of(found.fingerprint, *_versions(beside.world_model)))
     providers = [((part or {}).get("model") or {}).get("provider") for part in (spec, beside.world_model)]
-    deciding = built.settings | {
-        "model": beside.model and beside.model.model_dump(mode="json", exclude=_FREE)
-    }
+    deciding = built.settings | {"model": beside.model and beside.model.deciding}
     return Row(
         ranker,
         ", ".join(names),

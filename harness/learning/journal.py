@@ -1,0 +1,26 @@
+"""Results that cost time or money, kept on disk as they come, so that an interrupted command goes on."""
+
+import json
+from contextlib import suppress
+from pathlib import Path
+from typing import Generic, TypeVar
+
+from agent.records import Record
+
+R = TypeVar("R", bound=Record)
+
+
+class Journal(Generic[R]):
+    def __init__(self, file: Path, kind: type[R]) -> None:
+        self._file = file
+        self.by_key: dict[str, R] = {}
+        file.parent.mkdir(parents=True, exist_ok=True)
+        for line in file.read_bytes().splitlines() if file.exists() else ():
+            with suppress(ValueError):  # Torn by a crash.
+                key, record = json.loads(line)
+                self.by_key[key] = kind.model_validate(record)
+
+    def add(self, key: str, record: R) -> None:
+        self.by_key[key] = record
+        with self._file.open("a", encoding="utf-8") as lines:
+            lines.write("\n" + json.dumps([key, record.model_dump()]))
