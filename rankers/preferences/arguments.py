@@ -28,11 +28,7 @@ class Values:
     def wrong(self, step: Step, field: Node, dice: random.Random) -> str | None:
         """Plausible, since the goal has it or this field took it in another task, but not right here."""
         goal = step.demonstration.goal
-        right = {
-            move.action.value.casefold()
-            for move in step.demonstration.moves
-            if isinstance(move.action, Fill) and move.page.elements[move.action.bid].name == field.name
-        }
+        right = {each.value.casefold() for each in _entered_in(field, step) if isinstance(each, Fill)}
         for pool in (_QUOTED.findall(goal), self._by_field[field.name], _PHRASE.findall(goal)):
             usable = [
                 text for text in pool if text.strip() and text.casefold() not in right and text != field.value
@@ -50,12 +46,18 @@ def actions_on(step: Step, bid: str, values: Values, dice: random.Random) -> Ite
     for action in (*kinds, Fill("", "") if "editable" in node.states else Click("")):
         options = [child.name for child in node.children if child.role == "option" and child.id is None]
         if options:
-            unchosen = [
-                name for name in options if name != node.value and (name,) != getattr(positive, "options", ())
-            ]
+            right = [getattr(each, "options", ()) for each in _entered_in(node, step)]
+            unchosen = [name for name in options if name != node.value and (name,) not in right]
             yield from (SelectOption(bid, (name,)) for name in dice.sample(unchosen, min(len(unchosen), 1)))
         elif isinstance(action, Fill) and "editable" in node.states:
             if value := values.wrong(step, node, dice):
                 yield replace(action, bid=bid, value=value)
         else:
             yield Click(bid) if isinstance(action, Fill | SelectOption) else action.on(bid)
+
+
+def _entered_in(field: Node, step: Step) -> Iterator[Action]:
+    """What the demonstration does with a field of this name, at any of its steps."""
+    for move in step.demonstration.moves:
+        if move.action.element and move.page.elements[move.action.element].name == field.name:
+            yield move.action

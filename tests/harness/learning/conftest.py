@@ -1,5 +1,10 @@
+import os
+
 import pytest
 from aiohttp import web
+
+# Beside other test processes, torch's threads would mostly wait for each other.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 _HOME = """<title>Home</title><a href=/notes>Notes</a>
 <a href=/bye>Sign out</a> <a href=/notes/1/delete>Bin</a>

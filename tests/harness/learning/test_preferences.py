@@ -133,14 +133,15 @@ async def test_the_policy_is_cloned_on_replies_that_its_grammar_allows(mined, tm
 
 async def test_the_cross_encoder_learns_its_pairs_and_is_scored(mined, tmp_path, monkeypatch):
     monkeypatch.setattr(cache, "user_cache_path", lambda name: tmp_path / "cache")
-    await command("train", "recipe=cross_encoder", "supervised={steps: 8, batch: 2}")
-    line = (
-        "recipe=ranking",
-        "data=results/preferences",
-        "split=train",
-        "only=[untrained,graph]",
-        "views=actions",
-    )
-    await command("evaluate", *line)
+    from transformers import AutoTokenizer, BertConfig, BertForSequenceClassification, set_seed
+
+    set_seed(0)
+    sizes = {"hidden_size": 32, "intermediate_size": 32, "num_hidden_layers": 1, "num_attention_heads": 2}
+    BertForSequenceClassification(BertConfig(num_labels=1, **sizes)).save_pretrained("tiny")
+    AutoTokenizer.from_pretrained("cross-encoder/ms-marco-MiniLM-L6-v2").save_pretrained("tiny")
+    stage = "supervised={steps: 60, batch: 4, micro_batch: 4, learning_rate: 0.01}"
+    await command("train", "recipe=cross_encoder", "base=tiny", stage)
+    line = ("data=results/preferences", "split=train", "only=[untrained,graph]", "views=actions")
+    await command("evaluate", "recipe=ranking", *line, "rows.untrained.model.name=tiny")
     rows = json.loads(Path("results/ranking.json").read_text())["shop"]
-    assert rows["graph"]["pairwise"] > max(rows["untrained"]["pairwise"], 0.8)
+    assert rows["graph"]["pairwise"] > 0.8 > rows["untrained"]["pairwise"]
