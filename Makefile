@@ -28,7 +28,7 @@ matching: branches .venv/installed-dev
 	$(BIN)/python -m harness.mine recipe=memory
 	$(BIN)/python -m harness.train recipe=world_model
 	$(BIN)/python -m harness.train recipe=full_page
-	$(BIN)/python -m harness.evaluate recipe=matching points=50 out=results/matching.json
+	$(BIN)/python -m harness.evaluate recipe=matching points=40 out=results/matching.json
 	$(BIN)/python -m harness.evaluate recipe=matcher_controls
 
 PREFER := $(BIN)/python -m harness.mine recipe=preferences branches=results/branches \

@@ -51,7 +51,7 @@ class Matching:
     """By default the programmatic judge."""
     second_matcher: ModelSettings | None = None
     """Judges the first `second_points` of each site again."""
-    second_points: PositiveInt = 20
+    second_points: PositiveInt = 15
 
     async def run(self, console: Console) -> None:
         specs = chosen_rows(self.rows, self.only)
