@@ -15,7 +15,7 @@ test: setup .venv/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/lint-imports --no-cache
 	$(BIN)/mypy
-	$(BIN)/pytest -q -n 3 --dist loadfile
+	$(BIN)/pytest -q -n 3 --dist loadfile --no-loadscope-reorder
 
 # The published figures for world models, from nothing. Each command resumes.
 branches: setup
@@ -29,7 +29,7 @@ matching: branches .venv/installed-dev
 	$(BIN)/python -m harness.train recipe=world_model
 	$(BIN)/python -m harness.train recipe=full_page
 	$(BIN)/python -m harness.evaluate recipe=matching points=40 out=results/matching.json
-	$(BIN)/python -m harness.evaluate recipe=matcher_controls
+	$(BIN)/python -m harness.evaluate recipe=matcher_controls out=results/matcher-controls.json
 
 PREFER := $(BIN)/python -m harness.mine recipe=preferences branches=results/branches \
 	'sources=[results/explore-gitea,results/explore-miniwob]'
@@ -56,5 +56,5 @@ $(BIN)/python:
 	@touch $@
 
 .venv/installed-dev: .venv/installed
-	$(BIN)/python -m pip install -q -c constraints.txt -e '.[dev]'
+	$(BIN)/python -m pip install -q --no-compile -c constraints.txt -e '.[dev]'
 	@touch $@

@@ -31,7 +31,7 @@ class LLMWorldModel:
                 messages_for(situation, action, budget, settings.brief, examples),
                 max_tokens=64 if settings.brief else 256,
                 seed=situation.seed,
-                pattern=None if settings.is_trained else _ONE_LINE,
+                pattern=_ONE_LINE if examples else None,
             )
 
         reply = (await ask(self.model, situation, request)).texts[0]

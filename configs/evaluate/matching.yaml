@@ -7,10 +7,6 @@ rows:
   prompted:
     _target_: world_model.LLMWorldModel
     model: {provider: local, name: HuggingFaceTB/SmolLM2-135M-Instruct}
-  # As the paper prompts its base: an instruction, the goal, the history and the page, and no examples.
-  prompted_zero_shot:
-    _target_: world_model.LLMWorldModel
-    model: {provider: local, name: HuggingFaceTB/SmolLM2-135M-Instruct, prompt: full, page_tokens: 600}
   full_page:
     _target_: world_model.LLMWorldModel
     model:
