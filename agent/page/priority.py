@@ -36,7 +36,8 @@ def by_priority(lines: Sequence[Line], starts: Sequence[int], costs: Sequence[in
         (20, [index for index in openings if lines[index].focused]),
         (8, [index for index in everything if lines[index].urgent]),
         (3, in_view),
-        (4, around(_BESIDE)),
+        (2, relevant),
+        (3, around(_BESIDE)),
         (1, around(_FURTHER)),
         (0.5, [index for index in openings if lines[index].role == "heading" or lines[index].role in FIELDS]),
         (0.3, reversed(openings[-_CLOSING_LINES:])),  # Totals, paging and submit buttons come last.

@@ -18,6 +18,7 @@ STOP_WORDS = frozenset(
     "a an and are as at be by can did do does for from has have how i if in into is it me my of on or s that "  # noqa: SIM905
     "the their then there this to was were what when where which who with you your".split()
 )
+_QUOTED = re.compile(r'"([^"]{1,120})"')
 _MAX_TERMS = 100
 _WEAKEST_SHARE = 0.25
 
@@ -28,15 +29,27 @@ def most_relevant(texts: Sequence[str], goal: str) -> list[int]:
     everything = "\n".join(folded)
     ends = list(accumulate(len(text) + 1 for text in folded))
     scores: defaultdict[int, float] = defaultdict(float)
+    terms = []
     for pattern in _patterns(goal.casefold()):
         # Taking the rest of the line along finds each line once.
         hits = [found.start() for found in re.finditer(pattern + ".*", everything)]
         if hits and len(hits) <= max(len(texts) / 2, 3):
             rarity = math.log(1 + len(texts) / len(hits))
-            for start in hits:
-                scores[bisect_right(ends, start)] += rarity
+            terms.append([bisect_right(ends, start) for start in hits])
+            for index in terms[-1]:
+                scores[index] += rarity
+    ranked = sorted(scores, key=lambda index: (-scores[index], index))
+    places = {index: place for place, index in enumerate(ranked)}
+    # Each word's best line goes first, or a long quoted title would crowd out the verb's button.
+    champions = sorted({min(map(places.__getitem__, hits)) for hits in terms})
     weakest = _WEAKEST_SHARE * max(scores.values(), default=0)
-    return sorted((index for index in scores if scores[index] >= weakest), key=lambda i: (-scores[i], i))
+    strong = [index for index in ranked if scores[index] >= weakest]
+    return list(dict.fromkeys([*(ranked[place] for place in champions), *strong]))
+
+
+def quoted_in(goal: str) -> list[str]:
+    """What a goal puts in quotes is what it wants typed or found."""
+    return _QUOTED.findall(goal)
 
 
 def _patterns(goal: str) -> list[str]:

@@ -48,6 +48,13 @@ def test_goals_match_across_case_endings_padding_and_scripts(goal, wanted):
     assert wanted in render(page, 300, goal)
 
 
+def test_a_long_quoted_title_does_not_crowd_out_the_goals_other_words():
+    title = "Bridges vanish whenever northern rivers flood badly"
+    filler = [text(f"Line {n}", in_view=False) for n in range(200)]
+    page = page_of(text(title), *filler[:100], Node("button", "Assignees", "7", in_view=False), *filler[100:])
+    assert "[7] button 'Assignees'" in render(page, 200, f'Assign "{title}" to me.')
+
+
 def test_a_wide_row_is_kept_to_its_end_in_a_small_budget():
     rows = [row(f"Order {n}", *["2024-01-05"] * 8, f"status{n}") for n in range(100)]
     assert "status57" in render(
