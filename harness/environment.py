@@ -87,6 +87,10 @@ class Restoring(Protocol):
         """Whether every episode starts from the same site, whatever the ones before it did."""
 
 
+def restores_itself(env: object) -> bool:
+    return isinstance(env, Restoring) and env.restores_itself
+
+
 @runtime_checkable
 class Demonstrating(Protocol):
     """An environment with solutions to learn from. Only exploration asks, and only for training tasks."""

@@ -11,8 +11,8 @@ URGENT = frozenset({"dialog", "alertdialog", "alert", "status"})
 FIELDS = frozenset(
     {"textbox", "searchbox", "combobox", "listbox", "checkbox", "radio", "switch", "slider", "spinbutton"}
 )
-_CELLS = frozenset({"cell", "gridcell", "columnheader", "rowheader"})
-_PLAIN = _CELLS | {TEXT, "generic", "paragraph", "listitem", "label", "code", "strong", "emphasis"}
+CELLS = frozenset({"cell", "gridcell", "columnheader", "rowheader"})
+_PLAIN = CELLS | {TEXT, "generic", "paragraph", "listitem", "label", "code", "strong", "emphasis"}
 """Roles that add nothing to their words."""
 _SECTIONS = URGENT | {
     *("table", "grid", "treegrid", "navigation", "form", "article", "iframe", "tabpanel"),

@@ -12,7 +12,7 @@ _ID_LOOKALIKE = re.compile(
 )
 _ESCAPED_JOINER = re.compile(r"\\(?:\\|u(200[cd]))")
 _INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u200e\u200f\u2060\ufeff"))
-_TYPED_IN = frozenset({"textbox", "searchbox", "spinbutton"})
+TYPED_IN = frozenset({"textbox", "searchbox", "spinbutton"})
 """Roles that already say `editable`."""
 _ID = re.compile(r"""\[\w+\] (?=\w+ ['"])""")
 _STATES = r"(?:(?: [a-z]+)+(?=$|[;:)]| \|))?"
@@ -36,7 +36,7 @@ def element(node: Node) -> str:
     if node.value:
         text += f" value={quote(node.value)}"
     for each in node.states:
-        if each != "editable" or node.role not in _TYPED_IN:
+        if each != "editable" or node.role not in TYPED_IN:
             text += " " + state(each)
     return text
 

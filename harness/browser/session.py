@@ -19,8 +19,8 @@ from harness.browser.observer import Observer
 from harness.browser.settings import BrowserSettings
 from harness.browser.tabs import UnresponsiveError, Window, reason_of
 from harness.browser.trail import Trail
+from harness.browser.writes import notes_on, sent_a_write, stopped_writes
 from harness.guard import GuardedContext
-from harness.guard.urls import Address
 
 _OBSERVE_ATTEMPTS = 4
 _MOST_NOTES = 10
@@ -167,8 +167,7 @@ class Session:
                 shown = [Tab(conceal(each.title), conceal(each.page.url)) for each in tabs]
                 index = tabs.index(tab)
                 page = Page(shown[index].url, shown[index].title, root, shown, index, self._part)
-                stayed = self.trail and self.trail.end.url == page.url
-                self.trail = Trail(page, self.trail.steps if self.trail and stayed else ())
+                self.trail = self.trail.ending_at(page) if self.trail else Trail(page)
                 return page
             reason = "its tab closed"
         raise BrowserError(self._worded(f"The page could not be read: {reason}."))
@@ -191,16 +190,13 @@ class Session:
         self._writes_sent = self._guarded.writes_sent
         if self._window.left_request:
             self._note("A request is unanswered, so the page may still be loading; noop() waits for it.")
-        notes, self._notes = [*_blocked(safety, wrote), *self._notes], []
+        notes, self._notes = [*notes_on(safety, wrote)[:_MOST_NOTES], *self._notes], []
         network = self._window.traffic.drain(self._guarded.conceal)
-        # Beacons go to other hosts all the time, and a page that moved on regardless needed none of them.
-        stopped = [
-            f"{each.method} {each.url}" for each in safety if each.kind == "write" and _near(each.url, page)
-        ]
-        sent = any(each.is_write and _near(each.origin, page) for each in network)
+        stopped, sent = stopped_writes(safety, page), sent_a_write(network, page)
         if trail:
             self.trail = trail.extended(action, page, repeatable=not (error or stopped or sent))
-        blocked = [] if trail and trail.end.url != page.url else [*dict.fromkeys(stopped)]
+        # A page that moved on regardless needed none of them.
+        blocked = [] if trail and trail.end.url != page.url else stopped
         worded = [*map(self._worded, notes)]
         return Outcome(page, error, worded, network, safety, self.screenshot(), seconds, blocked, sent)
 
@@ -253,25 +249,9 @@ class Session:
         return text if len(text) <= _LONGEST_MESSAGE else f"{text[:_LONGEST_MESSAGE]}…"
 
 
-def _near(url: str, page: Page) -> bool:
-    """Whether it is on the page's own domain, as `api.shop.test` is for `www.shop.test`."""
-    return Address.of(url).host.split(".")[-2:] == Address.of(page.url).host.split(".")[-2:]
-
-
 def _clause(error: ActionError | playwright.Error) -> str:
     return reason_of(error) if isinstance(error, playwright.Error) else str(error)
 
 
 def _sentence(clause: str) -> str:
     return f"{clause[:1].upper()}{clause[1:].removesuffix('.')}."
-
-
-def _blocked(events: Sequence[SafetyEvent], wrote: bool) -> list[str]:
-    warning = "" if wrote else " Nothing was changed, whatever the page says."
-    notes = {
-        f"Blocked: {event.method} {event.url} was not sent, because {event.reason}."
-        + (warning if event.kind == "write" else ""): event.kind
-        for event in events
-        if event.kind != "secret"  # That one is the action's error.
-    }
-    return sorted(notes, key=lambda note: notes[note] != "write")[:_MOST_NOTES]

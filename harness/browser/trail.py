@@ -18,10 +18,12 @@ class Trail:
     steps: Sequence[tuple[Page, Action]] = ()
     """What was done, and on which page, since the address last changed. Writes are left out."""
 
+    def ending_at(self, page: Page) -> "Trail":
+        return Trail(page, self.steps if page.url == self.end.url else ())
+
     def extended(self, action: Action, after: Page, repeatable: bool) -> "Trail":
-        if after.url != self.end.url:
-            return Trail(after)
-        return Trail(after, (*self.steps, (self.end, action)) if repeatable else self.steps)
+        steps = (*self.steps, (self.end, action)) if repeatable else self.steps
+        return Trail(self.end, steps).ending_at(after)
 
     async def retrace(self, session: "Session") -> Page:
         """Loads the address afresh and repeats the steps. The site may have moved on: compare the result."""

@@ -10,9 +10,9 @@ from agent.actions import Action, Click, Fill, SelectOption
 from agent.experience import Trajectory
 from agent.identity import identities
 from agent.page import Node
+from agent.page.relevance import quoted_in
 from rankers.preferences.rules import Step
 
-_QUOTED = re.compile(r'"([^"]{1,120})"')
 _PHRASE = re.compile(r"[\w./@-]{3,}")
 
 
@@ -29,7 +29,7 @@ class Values:
         """Plausible, since the goal has it or this field took it in another task, but not right here."""
         goal = step.demonstration.goal
         right = {each.value.casefold() for each in _entered_in(field, step) if isinstance(each, Fill)}
-        for pool in (_QUOTED.findall(goal), self._by_field[field.name], _PHRASE.findall(goal)):
+        for pool in (quoted_in(goal), self._by_field[field.name], _PHRASE.findall(goal)):
             usable = [
                 text for text in pool if text.strip() and text.casefold() not in right and text != field.value
             ]

@@ -6,15 +6,15 @@ from dataclasses import dataclass, field
 
 from agent.page.axtree.syntax import Entry, Properties, entries, tab_titles
 from agent.page.axtree.vocabulary import CLICKABLE, CONTROLS, our_role, states_of, takes_text
+from agent.page.lines import CELLS
 from agent.page.tree import TEXT, Node, Page, Tab
 
 _ROOT = re.compile(r"^(?:\[\w+\] ?)?RootWebArea", re.MULTILINE)
 _ICON = re.compile("[\ue000-\uf8ff]")
 _UNREAD = frozenset({"ListMarker", "LineBreak", "InlineTextBox"})
 _WRAPPERS = frozenset({"generic", "label", "paragraph", "rowgroup", "strong", "emphasis", "code", "mark"})
-_CELLS = frozenset({"cell", "gridcell", "columnheader", "rowheader"})
-_NAMED_BY_CONTENT = _CELLS | {"heading", "row", "generic"}
-_COUNT_WHEN_EMPTY = _CELLS | {"option"}
+_NAMED_BY_CONTENT = CELLS | {"heading", "row", "generic"}
+_COUNT_WHEN_EMPTY = CELLS | {"option"}
 _SELECT_PARTS = frozenset({"combobox", "listbox", "option", "menuitem"})
 
 

@@ -3,12 +3,12 @@
 from agent.page.axtree.syntax import Properties
 from agent.page.lines import FIELDS
 from agent.page.tree import TEXT, Node
+from agent.page.wording import TYPED_IN
 
 CLICKABLE = "clickable"
 CONTROLS = FIELDS | {
     *("link", "button", "tab", "option", "treeitem", "menuitem", "menuitemcheckbox", "menuitemradio")
 }
-_TYPED_IN = frozenset({"textbox", "searchbox", "spinbutton"})
 _TOGGLES = frozenset({"checkbox", "radio", "switch", "menuitemcheckbox", "menuitemradio"})
 
 THEIR_ROLES = {TEXT: "StaticText", "img": "image", "label": "LabelText", "iframe": "Iframe"}
@@ -69,7 +69,7 @@ def takes_text(role: str, properties: Properties) -> bool:
     """Neither style usually says so. Chromium gives a native select a menu, and a text field none."""
     if role == "combobox" and properties.get("hasPopup") != "menu":
         return True
-    return role in _TYPED_IN or "editable" in properties
+    return role in TYPED_IN or "editable" in properties
 
 
 def is_select(node: Node) -> bool:

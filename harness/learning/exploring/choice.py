@@ -9,9 +9,9 @@ from dataclasses import replace
 from agent.actions import Action, Click, Fill, Hover, SelectOption
 from agent.identity import identities, origin_of, state_id, template_of
 from agent.page import Page
+from agent.page.relevance import quoted_in
 from agent.policy.grammar import uses
 
-_QUOTED = re.compile(r'"([^"]{1,120})"')
 _WORD = re.compile(r"\w+")
 _VALUE = re.compile(r"\d+(?:[-/:.]\d+)*(?: [AP]M)?|(?<=[a-z:,] )[A-Z]\w+")
 _IDLE_SHARE = 0.05
@@ -58,7 +58,7 @@ class Chooser:
 
 
 def _actions(page: Page, goal: str, dice: random.Random, typed: set[str] | None = None) -> Iterator[Action]:
-    values = _QUOTED.findall(goal) or _VALUE.findall(goal) or _WORD.findall(page.title) or ["test"]
+    values = quoted_in(goal) or _VALUE.findall(goal) or _WORD.findall(page.title) or ["test"]
     values = [value for value in values if value not in (typed or ())] or values
     for bid, node in page.elements.items():
         leaves = node.url and origin_of(node.url) not in ("", origin_of(page.url))

@@ -2,7 +2,7 @@
 
 import math
 import random
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from contextlib import AsyncExitStack
 from dataclasses import replace
@@ -20,7 +20,7 @@ from harness.config.assembly import Assembly
 from harness.config.compose import compose_config
 from harness.config.schema import RunConfig
 from harness.config.validation import validated
-from harness.environment import Demonstrating, Private, Restoring, Task
+from harness.environment import Demonstrating, Private, Task, restores_itself
 from harness.learning.exploring.choice import Chooser
 from harness.learning.exploring.explorer import Explorer, ExploreSettings
 from harness.learning.exploring.visit import Visit
@@ -90,10 +90,10 @@ class Exploration:
     async def run(self, tasks: Sequence[Task], console: Console) -> None:
         done = [episode for episode in self._folder.episodes() if not episode.error]
         rounds = _rounds_left(tasks, math.ceil(self._settings.actions / len(tasks)), done)
-        for trajectory in recall(self._folder, done) if rounds else ():
+        for trajectory in recall(self._folder, done, Counter()) if rounds else ():
             for move in trajectory.moves:
                 self._chooser.note(move.page, move.action)
-        restores = isinstance(self._env, Restoring) and self._env.restores_itself
+        restores = restores_itself(self._env)
         writes = "allowed, since every episode gets a fresh site" if restores else "blocked"
 
         def say(line: str) -> None:

@@ -10,7 +10,7 @@ from agent.identity import moved, state_id
 from agent.page import Page
 from harness.browser import Browser, Outcome, Session
 from harness.browser.trail import Trail
-from harness.environment import Environment, Episode, Restoring, Task
+from harness.environment import Environment, Episode, Task, restores_itself
 
 
 class LostError(Exception):
@@ -44,7 +44,7 @@ class Visit:
 
     def __init__(self, env: Environment, task: Task, browser: Browser) -> None:
         self._env, self._task, self._browser = env, task, browser
-        self.may_write = isinstance(env, Restoring) and env.restores_itself
+        self.may_write = restores_itself(env)
         self._open = AsyncExitStack()
         self._at: Place | None = None
         self._writes: list[tuple[Page, Action]] = []

@@ -35,10 +35,10 @@ def read_run(folder: RunFolder, skipped: Counter[str]) -> Iterator[Trajectory]:
 
 
 def recall(
-    folder: RunFolder, episodes: Sequence[EpisodeRecord] | None = None, skipped: Counter[str] | None = None
+    folder: RunFolder, episodes: Sequence[EpisodeRecord], skipped: Counter[str]
 ) -> Iterator[Trajectory]:
     """One for each way from a start page to an end. Those of an exploration share their first moves."""
-    wanted = {episode.attempt: episode for episode in (folder.episodes() if episodes is None else episodes)}
+    wanted = {episode.attempt: episode for episode in episodes}
     # Attempts are interleaved in the file, so one is held only until its last line has been read.
     left = Counter(record.attempt for record in folder.read(PageRecord))
     held: defaultdict[str, list[PageRecord]] = defaultdict(list)
@@ -47,11 +47,7 @@ def recall(
             held[record.attempt].append(record)
             left[record.attempt] -= 1
             if not left[record.attempt]:
-                yield from _ways(
-                    wanted[record.attempt],
-                    held.pop(record.attempt),
-                    Counter() if skipped is None else skipped,
-                )
+                yield from _ways(wanted[record.attempt], held.pop(record.attempt), skipped)
 
 
 def _ways(
