@@ -5,8 +5,10 @@ from collections.abc import Iterable, Sequence
 
 from agent.identity import relative, steady
 from agent.page import Page, count_tokens, diff
+from agent.page.lines import lines_of
+from agent.page.relevance import most_relevant
 from agent.page.tokens import clip
-from agent.page.wording import phrases
+from agent.page.wording import phrases, without_ids
 from agent.records import Record
 
 EFFECT_TOKENS = 36
@@ -16,6 +18,8 @@ _TITLE_BREAK = re.compile(r" [-·|/–—] |: ")
 _PHRASE_TOKENS = 12
 _ADDRESS_TOKENS = 40
 _MOST_PHRASES = 16
+_MOST_BROUGHT = 96
+_MOST_SOUGHT = 2
 
 
 class Effect(Record):
@@ -30,13 +34,18 @@ class Effect(Record):
     hides: tuple[str, ...] = ()
     stays: tuple[str, ...] = ()
     """The page's own address, if nothing changed."""
+    brings: tuple[str, ...] = ()
+    """Far more of what is new than `shows` has room for. Only what bears on a goal is told."""
 
-    def text(self, budget: int = EFFECT_TOKENS) -> str:
+    def text(self, goal: str = "") -> str:
         """The most telling part first. The first phrase is never left out."""
+        sought = [self.brings[index] for index in most_relevant(self.brings, goal)[:_MOST_SOUGHT]]
+        parts = vars(self) | {"shows": dict.fromkeys([*sought, *self.shows])}
+        budget = EFFECT_TOKENS + _PHRASE_TOKENS * bool(sought)
         written = ""
         for field, label in _LABELS.items():
             lead = f"{'. ' * bool(written)}{label} "
-            for phrase in getattr(self, field):
+            for phrase in parts[field]:
                 if not written or count_tokens(f"{written}{lead}{phrase}.") <= budget:
                     written, lead = f"{written}{lead}{phrase}", "; "
         return written if written.endswith((".", "…")) else f"{written}."
@@ -84,10 +93,23 @@ def effect_of(before: Page, after: Page, blocked: Sequence[str] = ()) -> Effect:
         shows=tuple(phrase for phrase in new if phrase not in old and phrase not in title),
         hides=tuple(phrase for phrase in old if phrase not in new),
     )
-    return Effect(stays=(clip(address, _ADDRESS_TOKENS),)) if effect == Effect() else effect
+    if effect == Effect():
+        return Effect(stays=(clip(address, _ADDRESS_TOKENS),))
+    return effect.model_copy(update={"brings": _brought(before, after)})
 
 
-def _brief(texts: Iterable[str]) -> tuple[str, ...]:
-    tidy = (" ".join(steady(text).split()) for text in texts)
-    telling = (clip(text, _PHRASE_TOKENS) for text in tidy if any(map(str.isalnum, text)))
-    return tuple(dict.fromkeys(telling))[:_MOST_PHRASES]
+def _brought(before: Page, after: Page) -> tuple[str, ...]:
+    old = {without_ids(line.text) for line in lines_of(before)}
+    told = {node.name for node in before.root.walk()} | {node.value for node in after.root.walk()}
+    new = (text for line in lines_of(after) if (text := without_ids(line.text)) not in old)
+    return _brief((phrase for text in new for phrase in phrases(text) if phrase not in told), _MOST_BROUGHT)
+
+
+def _brief(texts: Iterable[str], most: int = _MOST_PHRASES) -> tuple[str, ...]:
+    kept: dict[str, None] = {}
+    for text in texts:
+        if len(kept) == most:
+            break
+        if any(map(str.isalnum, tidy := " ".join(steady(text).split()))):
+            kept[clip(tidy, _PHRASE_TOKENS)] = None
+    return tuple(kept)

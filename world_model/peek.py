@@ -27,5 +27,5 @@ class Peek:
         if isinstance(action, Stop):
             return ENDS
         if (move := await self.rehearsal.try_out(situation, action)) and move.after:
-            return effect_of(move.page, move.after, move.blocked).text()
+            return effect_of(move.page, move.after, move.blocked).text(situation.goal)
         return await self.fallback.predict(situation, action) if self.fallback else None

@@ -61,7 +61,7 @@ class WebWorld:
             old = _as_far_as(old, new)
         # What was shown, not the page itself: what the budget or the style left out has not gone.
         before = parse_tree("\n".join(old))
-        return effect_of(before, parse_tree("\n".join(new), before.url)).text()
+        return effect_of(before, parse_tree("\n".join(new), before.url)).text(situation.goal)
 
 
 def _read(file: Path) -> str:

@@ -1,6 +1,6 @@
 import pytest
 
-from agent.actions import Fill, GoBack
+from agent.actions import Click, Fill, GoBack
 from agent.errors import SetupError
 from agent.experience import Move
 from agent.page import Node, Page
@@ -38,6 +38,18 @@ async def test_one_sibling_tells_only_where_the_link_leads(remember):
 async def test_several_siblings_tell_what_they_have_in_common(remember):
     memory = remember(forge.move("orchard/kiln", "Wiki"), forge.move("summit/map", "Wiki"))
     assert await ask(memory, "harbor/ferry", "Wiki") == "Opens /harbor/ferry/wiki. Shows New in Wiki."
+
+
+async def test_an_address_shows_the_same_page_under_another_name_but_keeps_its_own_words(remember):
+    def linking(name, path):
+        link = Node("link", name, "1", url=f"{forge.SITE}/kiln")
+        return Page(f"{forge.SITE}{path}", "", Node("document", children=[link]))
+
+    texts = [Node("text", each) for each in ("Old oven manual", *(f"Row {n}" for n in range(30)), "Glazes")]
+    after = Page(f"{forge.SITE}/kiln", "", Node("document", children=texts))
+    memory = remember(Move(linking("oven", "/"), Click("1"), after))
+    said = await memory.predict(Situation("List the glazes.", linking("heater", "/tools")), Click("1"))
+    assert said.startswith("Opens /kiln. Shows Glazes; Row 0") and "heater" not in said
 
 
 async def test_many_pages_of_one_repository_say_nothing_of_another(remember):

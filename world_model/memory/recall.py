@@ -42,7 +42,7 @@ class Memory:
             for key in occasion.keys:
                 witnesses = [each for each in self._by_key.get(key, ()) if each.state != ignored]
                 if effect := _agreed(witnesses, occasion):
-                    return effect.text()
+                    return effect.text(situation.goal)
         return await self.fallback.predict(situation, action) if self.fallback else None
 
 
@@ -59,7 +59,7 @@ def _agreed(witnesses: Sequence[Witness], occasion: Occasion) -> Effect | None:
             template = Template(phrase)
             if all(name in slots for name in template.get_identifiers()):
                 said[field].append(template.substitute(slots))
-    return Effect.model_validate(said) if said else None
+    return Effect.model_validate(said) if said.keys() - {"brings"} else None
 
 
 def _carries_over(field: str, phrase: str, backing: Sequence[Witness], occasion: Occasion) -> bool:
@@ -70,7 +70,8 @@ def _carries_over(field: str, phrase: str, backing: Sequence[Witness], occasion:
     if field == "stays":  # It tells nothing of any page.
         names &= {"name"}
     elif occasion.addresses["link"] and all(witness.effect.opens == ("${link}",) for witness in backing):
-        names = {name for name in names if not name.startswith("page")}  # Only where it leads matters.
+        # Only where it leads matters, and what the phrase itself is made of.
+        names = {name for name in names if name.startswith("link") or f"${{{name}}}" in phrase}
     seen = {name: {witness.particulars.get(name) for witness in backing} for name in names}
     return all(
         len(values) > 1 or values <= {None, occasion.particulars.get(name)} for name, values in seen.items()

@@ -69,8 +69,12 @@ def occasion_of(page: Page, action: Action) -> Occasion | None:
     }
     here = relative(page.url, page)
     keys = [_key(how, form) for form in forms]
-    if link:  # Last of all: do this site's links lead where they say?
-        keys.append(_key(how[:2], [site, link.startswith("/"), link.partition("#")[0] == here]))
+    if link:
+        stays = link.partition("#")[0] == here
+        if not stays:  # An address shows the same page, wherever the link to it is.
+            keys.insert(1, _key(how[:2], [site, link]))
+        # Last of all: do this site's links lead where they say?
+        keys.append(_key(how[:2], [site, link.startswith("/"), stays]))
     return Occasion(keys, particulars, {"link": link, "here": here})
 
 
