@@ -6,7 +6,7 @@ import shutil
 import sqlite3
 import zlib
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from functools import cached_property, lru_cache
@@ -175,14 +175,20 @@ def drafting(folder: Path, pages_of: DataSet | None = None) -> Iterator[Draft]:
             (Path(name) / file).replace(folder / file)
 
 
-def taking_turns(by_site: Iterable[tuple[str, T]], seed: int) -> Iterator[T]:
-    """Shuffled, with the sites taking turns, so that training on only the first of them neglects none."""
+def taking_turns(
+    by_site: Iterable[tuple[str, T]], seed: int, shares: Mapping[str, int] | None = None
+) -> Iterator[T]:
+    """Shuffled, with the sites taking turns, so that training on only the first of them neglects none.
+
+    A site gives one item in its turn, or as many as `shares` says.
+    """
     sites = defaultdict(list)
     for site, item in by_site:
         sites[site].append(item)
     for items in sites.values():
         random.Random(seed).shuffle(items)
-    return filter(None, chain.from_iterable(zip_longest(*sites.values())))
+    turns = [turn for site, items in sites.items() for turn in [iter(items)] * (shares or {}).get(site, 1)]
+    return filter(None, chain.from_iterable(zip_longest(*turns)))
 
 
 def _json(record: Record) -> bytes:

@@ -1,11 +1,13 @@
 """What a world model is trained on: supervised examples, GRPO's examples, and its reward."""
 
 import re
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from statistics import fmean
 from typing import Literal, TypeVar
 
 from agent.actions import parse_action
+from agent.concurrency import all_of
 from agent.dataset import DataSet, taking_turns
 from agent.models.messages import Message
 from agent.page import render
@@ -31,6 +33,7 @@ class Examples:
     seed: int
     left_out: Collection[str] = ()
     """State ids."""
+    shares: Mapping[str, int] | None = None
 
     def points(self) -> list[Point]:
         return [
@@ -51,19 +54,28 @@ class Examples:
                 given.add(example)
                 yield prompt, reply_of(text)
 
-    def pairs(self) -> Iterator[tuple[list[Message], str, str]]:
-        """A prompt, and the state ids of its real next page and of the alternative."""
-        for point, (real, other) in self._mixed(Point.pairs):
-            yield self._prompt(point, real), real.after, other.after
+    def contrasts(self, alternatives: int) -> Iterator[tuple[list[Message], str, list[str]]]:
+        """A prompt, and the state ids of its real next page and of at most so many alternatives."""
+        for point, (real, others) in self._mixed(lambda point: _contrasts(point, alternatives)):
+            yield self._prompt(point, real), real.after, list(others)
 
     def _prompt(self, point: Point, branch: Branch) -> list[Message]:
         situation = self.data.situation(point.goal, () if self.brief else point.way, point.state)
         return messages_for(situation, parse_action(branch.action), self.page_budget, self.brief)
 
     def _mixed(self, items_of: Callable[[Point], Sequence[T]]) -> Iterator[tuple[Point, T]]:
-        return taking_turns(
-            ((point.site, (point, item)) for point in self.points() for item in items_of(point)), self.seed
-        )
+        items = ((point.site, (point, item)) for point in self.points() for item in items_of(point))
+        return taking_turns(items, self.seed, self.shares)
+
+
+def _contrasts(point: Point, alternatives: int) -> list[tuple[Branch, Sequence[str]]]:
+    """Each of the point's pairs, once."""
+    pairs = point.pairs()
+    contrasts: list[tuple[Branch, Sequence[str]]] = []
+    for branch in point.branches:
+        others = [other.after for real, other in pairs if real is branch]
+        contrasts += [(branch, others[at : at + alternatives]) for at in range(0, len(others), alternatives)]
+    return contrasts
 
 
 def format_reward(reply: str) -> float:
@@ -71,7 +83,12 @@ def format_reward(reply: str) -> float:
     return float(bool(_WELL_FORMED.fullmatch(without_thinking(reply))))
 
 
-async def match_reward(matcher: Matcher, data: DataSet, reply: str, real: str, other: str) -> float:
-    """A reply without a prediction earns nothing, not even a coin flip."""
-    prediction = tagged(reply, TAG)
-    return await match(matcher, prediction, data.page(real), data.page(other)) if prediction else 0
+async def match_reward(
+    matcher: Matcher, data: DataSet, reply: str, real: str, others: Sequence[str]
+) -> float:
+    """The mean over the alternatives. A reply without a prediction earns nothing, not even a coin flip."""
+    if not (prediction := tagged(reply, TAG)):
+        return 0
+    return fmean(
+        await all_of(match(matcher, prediction, data.page(real), data.page(each)) for each in others)
+    )

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from agent.actions import parse_action
-from agent.dataset import DataSet, drafting
+from agent.dataset import DataSet, drafting, taking_turns
 from agent.errors import SetupError
 from agent.experience import Trajectory
 from agent.identity import state_id
@@ -75,9 +75,20 @@ def test_each_site_is_split_alike_and_training_sees_only_its_share(tmp_path):
     examples = Examples(data, brief=True, page_budget=600, seed=0)
     for prompts in (
         [each[0] for each in examples.supervised("diff")],
-        [each[0] for each in examples.pairs()],
+        [each[0] for each in examples.contrasts(1)],
     ):
         assert {prompt[-1].content.split()[1] for prompt in prompts} == allowed
+    pairs = Counter((real.after, other.after) for point in examples.points() for real, other in point.pairs())
+    for most in (1, 2):
+        contrasts = list(examples.contrasts(most))
+        assert Counter((real, other) for _, real, others in contrasts for other in others) == pairs
+        assert max(len(others) for *_, others in contrasts) == most
+
+
+def test_a_site_gives_its_share_in_each_turn_until_it_runs_out():
+    items = [(site, site) for site in "aaaaabbb"]
+    assert "".join(taking_turns(items, 0)) == "abababaa"
+    assert "".join(taking_turns(items, 0, {"a": 3})) == "aaabaabb"
 
 
 def test_an_unseen_kind_of_page_is_in_no_other_split(tmp_path):

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Callable, Sequence
 from contextlib import AsyncExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any, Literal
 
@@ -32,10 +32,14 @@ class TrainWorldModel(Training):
     page_tokens: PositiveInt
     """As `models.world_model.page_tokens` will be in use."""
     target: Target = "diff"
+    shares: dict[str, PositiveInt] = field(default_factory=dict)
+    """How many examples a site gives in its turn, if not one."""
     supervised: Stage
     grpo: GRPOStage
     matcher: ModelSettings | None = None
     """GRPO's judge. By default the programmatic one."""
+    alternatives: PositiveInt = 1
+    """How many a prediction is matched against. More take the luck out of a small batch's reward."""
     leave_out: UserPath | None = None
     """A preference set, whose states stay new to the model so that a ranker can train on its predictions."""
 
@@ -45,15 +49,15 @@ class TrainWorldModel(Training):
         data = DataSet(self.data, KIND)
         steps = DataSet(self.leave_out, PREFERENCES).read(Preference) if self.leave_out else ()
         left_out = {step.state for step in steps}
-        examples = Examples(data, self.prompt == "brief", self.page_tokens, self.seed, left_out)
-        provenance = {key: getattr(self, key) for key in ("prompt", "page_tokens", "target")}
+        examples = Examples(data, self.prompt == "brief", self.page_tokens, self.seed, left_out, self.shares)
+        provenance = {key: getattr(self, key) for key in ("prompt", "page_tokens", "target", "shares")}
         states = [point.state for point in examples.points()]
         driver = self.driver(data, states, console, **provenance, left_out=len(left_out))
 
-        def pairs(count: int) -> list[dict[str, Any]]:
+        def contrasts(count: int) -> list[dict[str, Any]]:
             return [
-                {"prompt": conversation(prompt), "real": real, "other": other}
-                for prompt, real, other in islice(examples.pairs(), count)
+                {"prompt": conversation(prompt), "real": real, "others": others}
+                for prompt, real, others in islice(examples.contrasts(self.alternatives), count)
             ]
 
         async with AsyncExitStack() as stack:
@@ -64,18 +68,20 @@ class TrainWorldModel(Training):
                     "supervised", self.supervised, lambda: examples.supervised(self.target)
                 )
             )
-            driver.provenance = {**driver.provenance, "matcher": name}
-            await in_a_thread(lambda: driver.reinforce("grpo", self.grpo, pairs, rewards))
+            driver.provenance = {**driver.provenance, "matcher": name, "alternatives": self.alternatives}
+            await in_a_thread(lambda: driver.reinforce("grpo", self.grpo, contrasts, rewards))
         self.say_where(driver, console)
 
 
 def _rewards(matcher: Matcher, data: DataSet) -> dict[Callable[..., list[float]], float]:
     loop = asyncio.get_running_loop()
 
-    def match(completions: Sequence[Any], real: Sequence[str], other: Sequence[str], **_: Any) -> list[float]:
+    def match(
+        completions: Sequence[Any], real: Sequence[str], others: Sequence[Any], **_: Any
+    ) -> list[float]:
         judged = (
             match_reward(matcher, data, completion[0]["content"], *states)
-            for completion, *states in zip(completions, real, other, strict=True)
+            for completion, *states in zip(completions, real, others, strict=True)
         )
         return asyncio.run_coroutine_threadsafe(all_of(judged), loop).result()
 
