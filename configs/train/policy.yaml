@@ -4,4 +4,4 @@ data: results/preferences
 out: results/policy
 base: HuggingFaceTB/SmolLM2-135M-Instruct
 lora_rank: 8
-supervised: {steps: 300, batch: 4, micro_batch: 1, learning_rate: 1.0e-3}
+supervised: {steps: 400, batch: 3, micro_batch: 1, learning_rate: 1.0e-3}

@@ -6,9 +6,11 @@ from agent.actions import Answer, Click, Fill, Infeasible, Reply, Scroll, Select
 from agent.errors import ContextOverflowError
 from agent.page import Node, PageDiff
 from agent.policy import Policy, PolicySettings
+from agent.policy.cloning import lessons
 from agent.policy.grammar import reply_pattern
 from agent.policy.voting import tally
-from agent.situation import Turn
+from agent.situation import Situation, Turn
+from tests.agent.page.trees import page_of
 from tests.support.model_server import failure, prompt_of
 from tests.support.situations import shop, situation
 
@@ -136,6 +138,25 @@ async def test_a_page_that_overflows_the_context_is_shrunk(scripted):
 def test_the_grammar_admits_only_what_can_be_done_on_the_page(reply, action):
     admitted = re.fullmatch(reply_pattern(situation(), 600, brief=True), reply)
     assert (parse_reply(reply).action if admitted else None) == action
+
+
+def test_a_cloned_policy_is_taught_to_read_on_until_it_is_shown_the_element():
+    page = page_of(*(Node("link", f"Item {n}", str(n)) for n in range(400)))
+    start = Situation("Buy it.", page)
+    by_part = {}
+    for bid in list(page.elements)[:120:15]:
+        replies = [reply for _, reply in lessons(start, Click(bid), 300)]
+        by_part[len(replies)] = bid, replies
+    assert by_part.keys() == {0, 1, 2, 3}
+    bid, replies = by_part[2]
+    assert replies == [
+        "Read on. <action>scroll(0, 0)</action>",
+        f"Click link 'Item {bid}'. <action>click('{bid}')</action>",
+    ]
+    assert [f"[{bid}] " in prompt[-1].content for prompt, _ in lessons(start, Click(bid), 300)] == [
+        False,
+        True,
+    ]
 
 
 def test_the_grammar_leaves_out_what_was_just_done_until_the_page_responds():

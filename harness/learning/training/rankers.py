@@ -12,8 +12,7 @@ from agent.actions import parse_action
 from agent.dataset import DataSet
 from agent.errors import SetupError
 from agent.models.messages import Message
-from agent.policy.brief import brief_prompt
-from agent.policy.grammar import brief_reply
+from agent.policy.cloning import lessons
 from harness.learning.training.recipe import Training
 from harness.learning.training.settings import Stage
 from rankers.preferences.examples import KIND
@@ -43,9 +42,9 @@ class ClonePolicy(_FromPreferences):
 
         def replies() -> Iterator[tuple[list[Message], str]]:
             for step in steps:
-                situation = examples.situation(step)
-                reply = brief_reply(situation, self.page_tokens, parse_action(step.positive.action))
-                yield brief_prompt(situation, self.page_tokens, examples=False), reply
+                yield from lessons(
+                    examples.situation(step), parse_action(step.positive.action), self.page_tokens
+                )
 
         driver = self.driver(
             examples.data, [step.state for step in steps], console, page_tokens=self.page_tokens
@@ -74,8 +73,6 @@ class TrainCrossEncoder(_FromPreferences):
     predictions: bool = False
 
     async def run(self, console: Console) -> None:
-        if self.lora_rank:
-            raise SetupError("A cross-encoder is trained whole. Use lora_rank=null.")
         examples = self.examples(self.predictions)
 
         def rows(count: int) -> list[dict[str, Any]]:
