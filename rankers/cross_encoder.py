@@ -3,15 +3,17 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from itertools import takewhile
+from itertools import islice, takewhile
 from time import perf_counter
 
 import numpy as np
 
-from agent.identity import identities
+from agent.actions import Answer
+from agent.identity import identities, relative
 from agent.models.local import CrossEncoder
 from agent.models.settings import ModelSettings
 from agent.page import Page
+from agent.page.relevance import most_relevant
 from agent.page.tokens import clip
 from agent.protocols import Candidate
 from agent.records import Span, Usage
@@ -20,7 +22,8 @@ from agent.situation import Situation
 from rankers.judge import Verdict
 
 # Together well within BERT's 512 tokens, so that no candidate is ever cut off.
-_GOAL_TOKENS, _PART_TOKENS, _PREDICTION_TOKENS, _REMEMBERED_STEPS = 120, 16, 80, 3
+_GOAL_TOKENS, _PART_TOKENS, _PREDICTION_TOKENS, _REMEMBERED_STEPS = 120, 16, 36, 3
+_MOST_PLACES = 20
 _ID = re.compile(r"\('\w+',?")
 _PUNCTUATION = re.compile(r"['\"()]")
 
@@ -28,7 +31,7 @@ _PUNCTUATION = re.compile(r"['\"()]")
 class CrossEncoderJudge:
     def __init__(self, settings: ModelSettings) -> None:
         self._name, self._trained = settings.name, settings.is_trained
-        self._encoder = CrossEncoder(settings.name)
+        self._encoder = CrossEncoder(settings.name, settings.adapter)
 
     async def check(self) -> str:
         return await self._encoder.check()
@@ -56,19 +59,25 @@ class CrossEncoderJudge:
 def query(situation: Situation) -> str:
     """A trained encoder also reads where the agent is, and what it has just done."""
     done = "; ".join(_gesture(turn.description) for turn in situation.history[-_REMEMBERED_STEPS:])
-    title = clip(situation.page.title, _PART_TOKENS // 2)
-    return f"{clip(situation.goal, _GOAL_TOKENS)} Done: {done or 'nothing'}. On: {title}"
+    address = clip(relative(situation.page.url, situation.page), _PART_TOKENS)
+    return f"{clip(situation.goal, _GOAL_TOKENS)} Done: {done or 'nothing'}. On: {address}"
 
 
 def passage(situation: Situation, candidate: Candidate) -> str:
     """With what tells the element from its like, and without its id, which means nothing on another page."""
-    place = clip(_place(situation.page, candidate.action.element or ""), _PART_TOKENS)
+    action = candidate.action
+    found = (
+        _evidence(situation, action)
+        if isinstance(action, Answer)
+        else _place(situation.page, action.element or "")
+    )
+    place = clip(found, _PART_TOKENS + _PART_TOKENS * isinstance(action, Answer))
     prediction = clip(candidate.prediction or "", _PREDICTION_TOKENS)
-    return f"{_gesture(situation.describe(candidate.action))}{place and ' in '}{place}. {prediction}".rstrip()
+    return f"{_gesture(situation.describe(action))}{place and ' in '}{place}. {prediction}".rstrip()
 
 
 def _place(page: Page, bid: str) -> str:
-    """Its row, or for one of several twins, the text before it."""
+    """Its row, or for one of several twins, the texts before it, the nearest first."""
     known = identities(page)
     if (own := known.get(bid)) is None or own.item not in ("", own.name):
         return own.item if own else ""
@@ -76,7 +85,23 @@ def _place(page: Page, bid: str) -> str:
         return ""
     texts = [node.name for node in takewhile(lambda node: node.id != bid, page.root.walk()) if node.name]
     repeated = Counter(node.name for node in page.root.walk())
-    return " ".join([text for text in texts if repeated[text] == 1][-2:])
+    nearest = [text for text in reversed(texts) if repeated[text] == 1][:2]
+    return " ".join(clip(text, _PART_TOKENS // 2) for text in nearest)
+
+
+def _evidence(situation: Situation, answer: Answer) -> str:
+    """The answer among the page's texts around it: of several places, the one most like the goal."""
+    texts = [text for node in situation.page.root.walk() if (text := node.value or node.name)]
+    whole = re.compile(rf"(?<!\w){re.escape(answer.text.strip())}(?!\w)", re.IGNORECASE)
+    hits = (at for at, text in enumerate(texts) if answer.text.strip() and whole.search(text))
+    places = [
+        " ".join(
+            clip(text, _PART_TOKENS // 2 * (1 + (text is texts[at])))
+            for text in texts[max(at - 2, 0) : at + 2]
+        )
+        for at in islice(hits, _MOST_PLACES)
+    ]
+    return places[(most_relevant(places, situation.goal) or [0])[0]] if places else ""
 
 
 def _gesture(description: str) -> str:

@@ -58,7 +58,7 @@ class ModelSettings(Settings):
     api_key_env: str | None = None
     """The variable that holds the key, if not the provider's usual one. Keys never go in config."""
     adapter: str | None = None
-    """A LoRA folder, for `local`."""
+    """A LoRA folder, for `local` and `cross_encoder`."""
     prompt: Literal["full", "brief"] | None = None
     """`brief` suits tiny models: worked examples, no reasoning. It is the default for `local`."""
     trained: bool | None = None
@@ -92,8 +92,10 @@ class ModelSettings(Settings):
 
     @model_validator(mode="after")
     def _adapter_is_loaded(self) -> Self:
-        if self.adapter and self.provider != "local":
-            raise ValueError("only provider=local loads an adapter; give a served one's name as `name`")
+        if self.adapter and self.provider not in ("local", "cross_encoder"):
+            raise ValueError(
+                "only a model on this machine loads an adapter; give a served one's name as `name`"
+            )
         return self
 
     @field_serializer("extra_body", when_used="json")

@@ -8,11 +8,11 @@ rows:
     model: {provider: cross_encoder, name: cross-encoder/ms-marco-MiniLM-L6-v2}
   random:
     _target_: rankers.BestOfN
-    model: {provider: cross_encoder, name: results/ranker-random/ranker}
+    model: {provider: cross_encoder, name: cross-encoder/ms-marco-MiniLM-L6-v2, adapter: results/ranker-random/ranker}
   graph:
     _target_: rankers.BestOfN
-    model: {provider: cross_encoder, name: results/ranker-graph/ranker}
+    model: {provider: cross_encoder, name: cross-encoder/ms-marco-MiniLM-L6-v2, adapter: results/ranker-graph/ranker}
   graph_state:
     _target_: rankers.BestOfN
-    model: {provider: cross_encoder, name: results/ranker-graph-state/ranker}
+    model: {provider: cross_encoder, name: cross-encoder/ms-marco-MiniLM-L6-v2, adapter: results/ranker-graph-state/ranker}
     predictions: true

@@ -3,4 +3,5 @@ _target_: harness.learning.training.rankers.TrainCrossEncoder
 data: results/preferences
 out: results/ranker-graph
 base: cross-encoder/ms-marco-MiniLM-L6-v2
-supervised: {steps: 400, batch: 4, micro_batch: 1, learning_rate: 1.0e-4, checkpoint_steps: 50}
+lora_rank: 16
+supervised: {steps: 390, batch: 4, micro_batch: 1, learning_rate: 1.0e-3, checkpoint_steps: 50}

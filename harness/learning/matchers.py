@@ -13,7 +13,7 @@ async def open_matcher(settings: ModelSettings | None, stack: AsyncExitStack) ->
     if settings is None:
         return "programmatic", WordMatcher()
     if settings.provider == "cross_encoder":
-        encoder = CrossEncoder(settings.name)
+        encoder = CrossEncoder(settings.name, settings.adapter)
         stack.push_async_callback(encoder.close)
         return await encoder.check(), CrossEncoderMatcher(encoder)
     model = opened(settings, "matcher", stack)

@@ -1,4 +1,4 @@
-"""SurfPRM's six rules. Each gives elements of the live page, the most confusing first."""
+"""SurfPRM's six rules, and one more. Each gives elements of the live page, the most confusing first."""
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -9,6 +9,7 @@ from rapidfuzz import fuzz
 
 from agent.experience import Move, Trajectory
 from agent.identity import identities, steady_url
+from agent.page.relevance import most_relevant
 from rankers.preferences.graph import ElementGraph, node_of, tree_distances
 
 HORIZON = 5
@@ -110,6 +111,13 @@ def create_cycle(step: Step) -> Iterable[str]:
     return dict.fromkeys(found)
 
 
+def echoes_goal(step: Step) -> Iterable[str]:
+    """Ours. A policy's commonest mistake is whatever repeats the goal's words."""
+    bids = list(step.others.values())
+    names = [step.move.page.elements[bid].name for bid in bids]
+    return [bids[index] for index in most_relevant(names, step.demonstration.goal)]
+
+
 def _still_here(step: Step, moves: Sequence[Move]) -> Iterator[str]:
     """An identity includes the page's address, so these are on the same one."""
     return (step.others[node] for node in map(node_of, moves[:HORIZON]) if node in step.others)
@@ -117,7 +125,15 @@ def _still_here(step: Step, moves: Sequence[Move]) -> Iterator[str]:
 
 RULES: Mapping[str, Callable[[Step], Iterable[str]]] = {
     rule.__name__: rule
-    for rule in (repeat_past, act_too_early, create_cycle, textually_near, away_from_goal, structurally_near)
+    for rule in (
+        repeat_past,
+        act_too_early,
+        create_cycle,
+        textually_near,
+        away_from_goal,
+        structurally_near,
+        echoes_goal,
+    )
 }
 """The choosiest first, since an element goes to the first rule that proposes it."""
 AXES = {

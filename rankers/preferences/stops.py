@@ -38,24 +38,28 @@ def looked_up(last: Move) -> str | None:
 
 def shows(page: Page, answer: str) -> bool:
     whole = re.compile(rf"(?<!\w){re.escape(answer)}(?!\w)", re.IGNORECASE)
-    return any(map(whole.search, _texts(page.root)))
+    return any(whole.search(text) for _, text in _texts(page.root))
 
 
 def _wrong_answers(page: Page, answer: str, dice: random.Random) -> list[str]:
-    """Texts of the page that have the answer's form, the most alike first."""
+    """Texts of the page that have the answer's role and form, the most alike first."""
     right = answer.casefold()
-    texts = sorted({text for text in _texts(page.root) if len(text) <= _LONGEST_ANSWER})
-    others = [text for text in texts if right not in text.casefold() and text.casefold() not in right]
+    found = [(role, text) for role, text in _texts(page.root) if len(text) <= _LONGEST_ANSWER]
+    roles = {role for role, text in found if text.casefold() == right}
+    peers = {text for role, text in found if role in roles}
+    others = sorted(
+        {text for _, text in found if right not in text.casefold() and text.casefold() not in right}
+    )
     dice.shuffle(others)
-    return sorted(others, key=lambda text: -fuzz.ratio(_form(text), _form(answer)))
+    return sorted(others, key=lambda text: (text not in peers, -fuzz.ratio(_form(text), _form(answer))))
 
 
-def _texts(node: Node) -> Iterator[str]:
-    """Leaves out the site's furniture, which nobody would give as an answer."""
+def _texts(node: Node) -> Iterator[tuple[str, str]]:
+    """Each after its role. Leaves out the site's furniture, which nobody would give as an answer."""
     pending = [node]
     while pending:
         if (node := pending.pop()).role not in _FURNITURE:
-            yield from filter(None, (node.name, node.value))
+            yield from ((node.role, text) for text in (node.name, node.value) if text)
             pending.extend(node.children)
 
 

@@ -35,7 +35,7 @@ class Synthesis:
         for name, rule in RULES.items():
             elements = (bid for bid in rule(step) if all(bid != each.element for each in found))
             # A step out of its turn is that very step, whatever its kind. Other rules seek a minimal pair.
-            kind = None if AXES[name] == "temporal" or not positive.element else positive.name
+            kind = None if AXES.get(name) == "temporal" or not positive.element else positive.name
             found |= dict.fromkeys(islice(self._usable(step, elements, dice, kind), self._per_rule), name)
         if at_random:
             kinds, found = [action.name for action in found], {}

@@ -97,6 +97,7 @@ def test_the_graph_has_elements_containers_and_virtual_nodes():
         (rules.away_from_goal, 0, ["help", "old"]),
         (rules.create_cycle, 0, []),
         (rules.create_cycle, 1, ["back"]),
+        (rules.echoes_goal, 0, ["old", "status"]),
     ],
 )
 def test_each_rule(rule, number, first):
@@ -182,7 +183,15 @@ def test_a_rationale_is_retold_for_the_other_order(verdict):
 def test_the_cross_encoder_can_tell_twins_apart():
     page = page_of(text("Ann"), Node("button", "Star", "1"), text("Bob"), Node("button", "Star", "2"))
     passages = [passage(Situation("", page), Candidate(Click(bid))) for bid in "12"]
-    assert passages == ["click button Star in Ann.", "click button Star in Ann Bob."]
+    assert passages == ["click button Star in Ann.", "click button Star in Bob Ann."]
+
+
+def test_the_cross_encoder_reads_an_answer_where_the_page_gives_it():
+    words = "Author", "Opened by", "Ann", "Tea", "Milk", "Labels", "Assignees", "Ann", "Due"
+    situation = Situation("Who is assigned?", page_of(*map(text, words)))
+    passages = [passage(situation, Candidate(Answer(each))) for each in ("ann", "An", " ")]
+    assert passages[0] == "send_msg_to_user ann in Labels Assignees Ann Due."
+    assert not any(" in " in each for each in passages[1:])
 
 
 def test_what_is_as_good_as_the_positive_is_dropped():

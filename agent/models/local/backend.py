@@ -38,17 +38,18 @@ class LocalBackend:
     async def _ready(self) -> "Engine":
         if self._engine is None:
             self._engine = await compute(self._load)
-            if self._adapter:
-                self._label = f"{self._name}+{self._adapter}@{_version_of(self._adapter)}"
+            self._label = label_of(self._name, self._adapter)
         return self._engine
 
 
-def _version_of(adapter: str) -> str:
-    """So that neither the reply cache nor a resumed run takes a retrained adapter for the old one."""
+def label_of(name: str, adapter: str | None) -> str:
+    """With a hash, so that no reply cache or resumed run takes a retrained adapter for the old one."""
+    if not adapter:
+        return name
     from agent.models.local.conversion.lora import adapter_files
 
     files = adapter_files(Path(adapter).expanduser())
-    return sha256(b"".join(file.read_bytes() for file in files)).hexdigest()[:8]
+    return f"{name}+{adapter}@{sha256(b''.join(file.read_bytes() for file in files)).hexdigest()[:8]}"
 
 
 def _load(name: str, adapter: Path | None, threads: int) -> "Engine":

@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 from functools import partial
+from pathlib import Path
 
+from agent.models.local.backend import label_of
 from agent.models.local.runtime import compute, open_session, thread_count
 from agent.models.local.text import valid_unicode
 
@@ -12,16 +14,16 @@ _PAIRS_PER_TURN = 16
 
 
 class CrossEncoder:
-    """`name` is a hub id or a folder."""
+    """`name` is a hub id or a folder, and `adapter` a PEFT LoRA folder."""
 
-    def __init__(self, name: str, threads: int | None = None) -> None:
-        self._name = name
+    def __init__(self, name: str, adapter: str | None = None, threads: int | None = None) -> None:
+        self._name, self._adapter = name, adapter
         self._threads = thread_count(threads)
         self._classifier: _Classifier | None = None
 
     async def check(self) -> str:
         await compute(self._ready)
-        return self._name
+        return label_of(self._name, self._adapter)
 
     async def score(self, pairs: Sequence[tuple[str, str]]) -> tuple[list[float], int]:
         """Each pair's logit, and the tokens read. A pair past the model's limit is cut, longer text first."""
@@ -39,12 +41,12 @@ class CrossEncoder:
 
     def _ready(self) -> "_Classifier":
         if self._classifier is None:
-            self._classifier = _Classifier(self._name, self._threads)
+            self._classifier = _Classifier(self._name, self._adapter, self._threads)
         return self._classifier
 
 
 class _Classifier:
-    def __init__(self, name: str, threads: int) -> None:
+    def __init__(self, name: str, adapter: str | None, threads: int) -> None:
         from agent.models.local.conversion.bert import MODEL_TYPES, build_bert
         from agent.models.local.conversion.cache import converted
         from agent.models.local.conversion.checkpoint import find_checkpoint
@@ -53,7 +55,8 @@ class _Classifier:
         self._limit: int = checkpoint.config["max_position_embeddings"]
         self._tokenizer = checkpoint.tokenizer()
         self._tokenizer.enable_truncation(self._limit)
-        self._session = open_session(converted(checkpoint, build_bert), threads)
+        graph = converted(checkpoint, build_bert, Path(adapter).expanduser() if adapter else None)
+        self._session = open_session(graph, threads)
 
     def score(self, pair: tuple[str, str]) -> tuple[float, int]:
         first, second = (valid_unicode(text[: self._limit * _CHARACTERS_PER_TOKEN]) for text in pair)

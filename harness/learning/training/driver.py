@@ -71,11 +71,7 @@ class Driver:
                 }
                 for prompt, reply in islice(examples(), count)
             ]
-            own = {
-                "max_length": None,
-                "completion_only_loss": True,
-                "train_sampling_strategy": "group_by_length",
-            }
+            own = {"max_length": None, "completion_only_loss": True}
             kind = SFTTrainer if torch.cuda.is_available() else CPUSFTTrainer
             model, tokenizer = self._load(transformers.AutoModelForCausalLM)
             config = SFTConfig(**common | own | stage.arguments)
@@ -201,7 +197,9 @@ class Driver:
             model = PeftModel.from_pretrained(model, self.latest, is_trainable=True)
         elif self.lora_rank:
             lora = {"r": self.lora_rank, "lora_alpha": 2 * self.lora_rank, "target_modules": "all-linear"}
-            model = get_peft_model(model, LoraConfig(task_type="CAUSAL_LM", **lora))
+            # Told that it has a classifier, PEFT would store the head whole, and that is no plain LoRA.
+            task = "CAUSAL_LM" if model.can_generate() else None
+            model = get_peft_model(model, LoraConfig(task_type=task, **lora))
         return model, tokenizer
 
     def _arguments(self, stage: Stage, checkpoints: Path, sequences: int) -> dict[str, Any]:

@@ -6,6 +6,7 @@ from typing import Any
 import torch
 import transformers
 from trl import SFTTrainer
+from trl.trainer.utils import disable_dropout_in_model
 
 _NO_LABEL = -100
 
@@ -37,6 +38,7 @@ class BradleyTerryTrainer(transformers.Trainer):  # type: ignore[misc]
             )
             return {**tokens, "sizes": torch.tensor([len(row["passages"]) for row in rows])}
 
+        disable_dropout_in_model(model)  # As TRL does: it would add noise to each difference of two scores.
         super().__init__(model, config, collate, data, processing_class=tokenizer)
         self.model_accepts_loss_kwargs = False  # So that the loss is averaged over accumulated batches.
 

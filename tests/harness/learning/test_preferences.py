@@ -142,6 +142,8 @@ async def test_the_cross_encoder_learns_its_pairs_and_is_scored(mined, tmp_path,
     stage = "supervised={steps: 60, batch: 4, micro_batch: 4, learning_rate: 0.01}"
     await command("train", "recipe=cross_encoder", "base=tiny", stage)
     line = ("data=results/preferences", "split=train", "only=[untrained,graph]", "views=actions")
-    await command("evaluate", "recipe=ranking", *line, "rows.untrained.model.name=tiny")
+    await command(
+        "evaluate", "recipe=ranking", *line, "rows.untrained.model.name=tiny", "rows.graph.model.name=tiny"
+    )
     rows = json.loads(Path("results/ranking.json").read_text())["shop"]
     assert rows["graph"]["pairwise"] > 0.8 > rows["untrained"]["pairwise"]
