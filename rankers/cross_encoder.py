@@ -30,18 +30,23 @@ _PUNCTUATION = re.compile(r"['\"()]")
 
 class CrossEncoderJudge:
     def __init__(self, settings: ModelSettings) -> None:
-        self._name, self._trained = settings.name, settings.is_trained
-        self._encoder = CrossEncoder(settings.name, settings.adapter)
+        self._name = settings.name
+        self._plain = self._with_state = _Reader(settings)
+        if settings.state_adapter:
+            self._with_state = _Reader(settings.model_copy(update={"adapter": settings.state_adapter}))
 
     async def check(self) -> str:
-        return await self._encoder.check()
+        names = [await each.encoder.check() for each in (self._plain, self._with_state)]
+        return ", and for predicted states ".join(dict.fromkeys(names))
 
     async def close(self) -> None:
-        await self._encoder.close()
+        for each in (self._plain, self._with_state):
+            await each.encoder.close()
 
     async def compare(self, situation: Situation, shown: Sequence[Candidate]) -> Verdict:
         started = perf_counter()
-        logits, tokens = await self._encoder.score([self._pair(situation, each) for each in shown])
+        reader = self._with_state if any(each.prediction for each in shown) else self._plain
+        logits, tokens = await reader.encoder.score(reader.pairs(situation, shown))
         usage = Usage(prompt_tokens=tokens, cached_tokens=0, completion_tokens=0, reasoning_tokens=0, cost=0)
         report(
             Span(kind="call", role="ranker", name=self._name, seconds=perf_counter() - started, usage=usage)
@@ -49,11 +54,19 @@ class CrossEncoderJudge:
         odds = np.exp(np.subtract(logits, max(logits)))
         return Verdict((odds / odds.sum()).tolist())
 
-    def _pair(self, situation: Situation, candidate: Candidate) -> tuple[str, str]:
+
+class _Reader:
+    def __init__(self, settings: ModelSettings) -> None:
+        self.encoder, self._trained = CrossEncoder(settings.name, settings.adapter), settings.is_trained
+
+    def pairs(self, situation: Situation, shown: Sequence[Candidate]) -> list[tuple[str, str]]:
         if self._trained:
-            return query(situation), passage(situation, candidate)
+            asked = query(situation)
+            return [(asked, passage(situation, each)) for each in shown]
         # One that was made for web search does best with the goal alone as its query.
-        return situation.goal, f"{situation.describe(candidate.action)}. {candidate.prediction or ''}"
+        return [
+            (situation.goal, f"{situation.describe(each.action)}. {each.prediction or ''}") for each in shown
+        ]
 
 
 def query(situation: Situation) -> str:

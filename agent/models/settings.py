@@ -59,6 +59,8 @@ class ModelSettings(Settings):
     """The variable that holds the key, if not the provider's usual one. Keys never go in config."""
     adapter: str | None = None
     """A LoRA folder, for `local` and `cross_encoder`."""
+    state_adapter: str | None = None
+    """A cross-encoder's LoRA for candidates that come with predictions. Others get `adapter`."""
     prompt: Literal["full", "brief"] | None = None
     """`brief` suits tiny models: worked examples, no reasoning. It is the default for `local`."""
     trained: bool | None = None
@@ -96,6 +98,8 @@ class ModelSettings(Settings):
             raise ValueError(
                 "only a model on this machine loads an adapter; give a served one's name as `name`"
             )
+        if self.state_adapter and self.provider != "cross_encoder":
+            raise ValueError("only provider=cross_encoder has a state_adapter")
         return self
 
     @field_serializer("extra_body", when_used="json")

@@ -1,6 +1,11 @@
-# The paper's baseline: supervised on the next page itself, for as many tokens as world_model's warm start.
+# The paper's baseline: supervised on the next page itself, for half an hour of one core.
 defaults: [world_model, _self_]
 out: results/world-model-full-page
 target: page
-supervised: {steps: 90, micro_batch: 1}
+shares: {gitea: 1}
+supervised:
+  steps: 90
+  batch: 8
+  learning_rate: 1.5e-3
+  arguments: {train_sampling_strategy: group_by_length}
 grpo: {steps: 0}

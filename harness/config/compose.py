@@ -28,6 +28,7 @@ _TEXT_KEYS = {
     "done",
     "name",
     "adapter",
+    "state_adapter",
     "executable",
     "data",
     "base",

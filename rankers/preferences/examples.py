@@ -17,6 +17,8 @@ class Option(Record):
     action: str
     reasoning: str = ""
     prediction: str | None = None
+    votes: int | None = None
+    """A sampled policy's, for the audit alone. A positive has those of the most voted right action."""
 
     def candidate(self) -> Candidate:
         return Candidate(parse_action(self.action), 1, self.reasoning, self.prediction)

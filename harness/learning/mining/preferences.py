@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
+from statistics import fmean
 from typing import Annotated, Literal
 
 import networkx as nx
@@ -160,7 +161,23 @@ def publish(
     lines = [
         f"{counts.pairs.total():,} pairs at {len(steps):,} steps; {counts.ungrounded:,} are ungrounded.",
         f"Grounded minimal pairs: {', and '.join(shares)}.",
+        *_coverage(steps),
         *notes,
         f"Written to {out}",
     ]
     print_table(console, Table("Preferences", ["axis", "rule", "pairs", "grounded minimal"], rows, 2, lines))
+
+
+def _coverage(steps: Sequence[Preference]) -> Iterator[str]:
+    """No ranker can be right more often than a right action is among the candidates."""
+    by_site = defaultdict(list)
+    for step in steps:
+        if (votes := step.positive.votes) is not None:
+            leads = votes > max((each.votes or 0 for each in step.negatives), default=0)
+            by_site[step.site].append((votes > 0, leads))
+    for site, own in sorted(by_site.items()):
+        offered, leading = map(fmean, zip(*own, strict=True))
+        yield (
+            f"{site}: the policy offers a right action at {offered:.1%} of {len(own):,} steps, "
+            f"and it has the most votes at {leading:.1%}."
+        )

@@ -107,13 +107,18 @@ class Sample(Revising):
             steps = data.steps([(step.state, step.positive.action), *step.onward])
             afters = [*(page for page, _ in steps[1:]), None]
             rest = [Move(page, action, after) for (page, action), after in zip(steps, afters, strict=True)]
-            wrong = [
-                Negative(action=str(each.action), rule="sampled")
+            right = [
+                each
                 for each in proposal.candidates
-                if not same_choice(each.action, rest[0].action, situation)
-                and not outcomes.as_good(each.action, rest)
+                if same_choice(each.action, rest[0].action, situation) or outcomes.as_good(each.action, rest)
             ]
-            bare = Option(action=step.positive.action)  # A prediction that only it had would give it away.
+            wrong = [
+                Negative(action=str(each.action), rule="sampled", votes=each.votes)
+                for each in proposal.candidates
+                if each not in right
+            ]
+            # Without its prediction, if it had one, since that would give it away.
+            bare = Option(action=step.positive.action, votes=right[0].votes if right else 0)
             return step.model_copy(
                 update={"positive": bare, "negatives": wrong[: self.policy.candidates - 1]}
             )

@@ -6,14 +6,17 @@ from pathlib import Path
 import pytest
 from safetensors.numpy import load_file
 
+from agent.actions import Click
 from agent.dataset import DataSet
 from agent.errors import SetupError
 from agent.models.local.conversion import cache
 from agent.models.providers import ModelSettings, connect
 from agent.policy import Policy, PolicySettings
 from agent.policy.grammar import brief_reply, reply_pattern
+from agent.protocols import Candidate
 from agent.records.accounts import reporting_to
 from agent.situation import Situation
+from rankers.cross_encoder import CrossEncoderJudge
 from rankers.preferences.examples import KIND, Preference
 from rankers.published import Layout, answer, winner
 from rankers.training import Examples
@@ -97,11 +100,13 @@ async def test_a_policys_wrong_proposals_become_the_test(mined, scripted):
     model, _ = await scripted(
         lambda body: [f"<action>click('{bid}')</action>" for bid in ("orders", "alias", "old")]
     )
-    await command("mine", "recipe=sample", "splits=train", "branches=null", served(model, "model"))
+    said = await command("mine", "recipe=sample", "splits=train", "branches=null", served(model, "model"))
+    assert "shop: the policy offers a right action at 12.5% of 8 steps" in said
     (first,) = [
         step for step in steps_of("results/sampled-actions") if step.task == "search" and not step.way
     ]
     assert [each.action for each in first.negatives] == ["click('old')"]
+    assert first.positive.votes == 7 and first.negatives[0].votes == 6
 
 
 async def test_the_policy_is_cloned_on_replies_that_its_grammar_allows(mined, tmp_path, monkeypatch):
@@ -147,3 +152,16 @@ async def test_the_cross_encoder_learns_its_pairs_and_is_scored(mined, tmp_path,
     )
     rows = json.loads(Path("results/ranking.json").read_text())["shop"]
     assert rows["graph"]["pairwise"] > 0.8 > rows["untrained"]["pairwise"]
+
+    async def shares(prediction, **adapters):
+        judge = CrossEncoderJudge(ModelSettings(provider="cross_encoder", name="tiny", **adapters))
+        shown = [Candidate(Click(bid), prediction=prediction) for bid in ("orders", "old")]
+        return (await judge.compare(Situation(SEARCH.goal, SEARCH.moves[0].page), shown)).shares
+
+    trained = "results/ranker-graph/ranker"
+    assert await shares(None, state_adapter=trained) == await shares(None)
+    assert (
+        await shares("Opens", state_adapter=trained)
+        == await shares("Opens", adapter=trained)
+        != await shares("Opens")
+    )

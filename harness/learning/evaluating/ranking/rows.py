@@ -110,7 +110,7 @@ def _versions(settings: Any, key: str = "") -> Iterator[object]:
         # Our rankers have their judges and their wording in other files.
         files = sorted(_OURS.rglob("*.py")) if source.is_relative_to(_OURS) else [source]
         yield [crc32(file.read_bytes()) for file in files if file.is_file()]
-    elif isinstance(settings, str) and (key in ("name", "adapter") or key.endswith("file")):
+    elif isinstance(settings, str) and key.endswith(("name", "adapter", "file")):
         path = Path(settings).expanduser()
         files = sorted(path.iterdir()) if path.is_dir() else [path]
         yield [(file.stat().st_size, file.stat().st_mtime_ns) for file in files if file.is_file()]
