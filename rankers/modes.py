@@ -7,6 +7,7 @@ from itertools import combinations
 from statistics import fmean
 
 from agent.concurrency import all_of
+from agent.errors import SetupError
 from agent.protocols import Candidate, Ranking
 from agent.records import Comparison
 from agent.situation import Situation
@@ -54,8 +55,16 @@ class _Judged:
         return _Match({i: candidates[i].votes / votes for i in entrants}, comparisons)
 
 
+@dataclass(frozen=True)
 class BestOfN(_Judged):
     """All candidates in one comparison."""
+
+    def __post_init__(self) -> None:
+        if getattr(self.judge, "pairs_only", False):
+            raise SetupError(
+                f"{type(self.judge).__name__} compares two candidates, and rankers.BestOfN would show it all "
+                "at once. Use it in rankers.Knockout or rankers.RoundRobin."
+            )
 
     async def rank(self, situation: Situation, candidates: Sequence[Candidate]) -> Ranking:
         match = await self._match(situation, candidates, range(len(candidates)))

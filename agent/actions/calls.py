@@ -18,6 +18,7 @@ ACTIONS: dict[str, type[Action]] = {
 CALL_NAMES = ACTIONS | {
     "keyboard_press": types.Press,
     "type": types.Fill,
+    "clear": types.Fill,
     "select": types.SelectOption,
     "close_tab": types.TabClose,
     "stop": types.Answer,
@@ -62,6 +63,8 @@ def read_call(name: str, text: str, position: int) -> tuple[Action, int]:
 
 def build_action(name: str, positional: list[Value], keywords: dict[str, Value]) -> Action:
     kind = CALL_NAMES[name]
+    if name == "clear":
+        keywords = keywords | {"value": ""}
     if kind is types.Scroll:
         positional, keywords = _scroll_arguments(positional, keywords)
     if kind is types.Press and len(positional) == 1 and not keywords:

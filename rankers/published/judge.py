@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from agent.errors import ContextOverflowError, SetupError
+from agent.errors import ContextOverflowError
 from agent.models.client import Model
 from agent.models.messages import Request
 from agent.page import count_tokens
@@ -15,16 +15,13 @@ _RATIONALE_TOKENS, _ANSWER_TOKENS = 2048, 32
 
 
 class PairJudge:
+    pairs_only = True
+
     def __init__(self, model: Model, layout: Layout | None = None) -> None:
         self.model = model
         self.layout = layout or Layout()
 
     async def compare(self, situation: Situation, shown: Sequence[Candidate]) -> Verdict:
-        if len(shown) != 2:
-            raise SetupError(
-                f"PairJudge compares two candidates, and was shown {len(shown)} at once, as rankers.BestOfN "
-                "does. Use it in rankers.Knockout or rankers.RoundRobin."
-            )
         reply = await self._reply(situation, *shown)
         won = winner(reply)
         return Verdict(None if won is None else [float(won == index) for index in (0, 1)], reply)

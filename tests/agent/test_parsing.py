@@ -81,6 +81,7 @@ from agent.errors import ActionError
         ("<action>noop(3000)</action>", Noop(wait_ms=3000)),
         ("<action>go_back</action>", GoBack()),
         ("```close_tab```", TabClose()),
+        ("<action>clear('7')</action>", Fill("7", "")),
         ("```click [5] where [5] is link 'x'```", Click("5")),
         ("```type [7] [a [b] c]```", Fill("7", "a [b] c", press_enter=True)),
         ("```type [7] [1]```", Fill("7", "1", press_enter=True)),

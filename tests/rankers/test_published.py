@@ -140,7 +140,7 @@ async def test_a_knockout_finds_the_best_by_either_question(scripted, question):
         (0, 2048)
     ] * 4
     with pytest.raises(SetupError, match=r"rankers\.Knockout"):
-        await BestOfN(judge).rank(situation(), five)
+        BestOfN(judge)
 
 
 async def test_a_short_context_gets_a_shorter_prompt_until_nothing_is_left_to_cut(scripted):

@@ -21,6 +21,7 @@ import transformers
 from accelerate import PartialState
 from peft import LoraConfig, PeftModel, get_peft_model
 from rich.console import Console
+from safetensors.torch import load_file, save_file
 from trl import GRPOConfig, GRPOTrainer, SFTConfig, SFTTrainer
 
 from agent.errors import SetupError
@@ -172,9 +173,7 @@ class Driver:
         if self.processes.is_main_process:
             if not any(folder.glob("*.safetensors")):
                 raise SetupError(f"No weights were written to {folder}. They are still in {checkpoints}.")
-            (folder / "training_args.bin").unlink(missing_ok=True)  # A pickle, and of no use to a reader.
-            (folder / "README.md").unlink(missing_ok=True)
-            shutil.rmtree(folder / "ref", ignore_errors=True)
+            _slim(folder)
             self._note(folder, {"settings": record, "log": trainer.state.log_history, "states": self.states})
             shutil.rmtree(checkpoints)
         self.processes.wait_for_everyone()
@@ -231,6 +230,14 @@ class Driver:
     def _say(self, line: str) -> None:
         if self.processes.is_main_process:
             self.console.print(plain(line), soft_wrap=True)
+
+
+def _slim(folder: Path) -> None:
+    (folder / "training_args.bin").unlink(missing_ok=True)  # A pickle, and of no use to a reader.
+    (folder / "README.md").unlink(missing_ok=True)
+    shutil.rmtree(folder / "ref", ignore_errors=True)
+    if (adapter := folder / "adapter_model.safetensors").exists():  # It is used in 16 bits or fewer.
+        save_file({name: each.half() for name, each in load_file(adapter).items()}, adapter, {"format": "pt"})
 
 
 def _require_the_same(file: Path, record: Row) -> None:
