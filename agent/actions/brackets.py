@@ -26,7 +26,7 @@ def read_brackets(name: str, text: str, position: int) -> tuple[Action, int]:
     found = _ARGUMENTS.get(name, _ONE_ARGUMENT).match(text, position)
     if not found:
         raise ActionError(f"The brackets after {name} are incomplete.")
-    if CALL_NAMES[name] is Fill:
+    if CALL_NAMES[name] is Fill and found.re is _ID_AND_TEXT:
         flag = _ENTER_FLAG.search(found[2])
         value = found[2][: flag.start()] if flag else found[2]
         # WebArena's `type` presses Enter unless it is told not to.

@@ -1,8 +1,11 @@
+from contextlib import suppress
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from agent.actions import (
+    Action,
     Answer,
     Click,
     Fill,
@@ -21,6 +24,7 @@ from agent.actions import (
     parse_action,
     parse_reply,
 )
+from agent.actions.calls import CALL_NAMES
 from agent.errors import ActionError
 
 
@@ -82,6 +86,8 @@ from agent.errors import ActionError
         ("<action>go_back</action>", GoBack()),
         ("```close_tab```", TabClose()),
         ("<action>clear('7')</action>", Fill("7", "")),
+        ("<action>clear [7]</action>", Fill("7", "")),
+        ("The form is clear [see above].\n<action>click('3')</action>", Click("3")),
         ("```click [5] where [5] is link 'x'```", Click("5")),
         ("```type [7] [a [b] c]```", Fill("7", "a [b] c", press_enter=True)),
         ("```type [7] [1]```", Fill("7", "1", press_enter=True)),
@@ -179,3 +185,16 @@ def test_any_text_gives_a_stable_action_or_a_reason(text):
         assert str(error).endswith(".")
     else:
         assert parse_action(str(action)) == action
+
+
+@pytest.mark.parametrize(
+    "arguments", ["[7]", "[7] [a]", "[7] [a] [1]", "[]", "()", "('7')", "('7', 'a', True)"]
+)
+def test_every_name_with_any_arguments_is_an_action_or_an_action_error(arguments):
+    read = 0
+    for name in CALL_NAMES:
+        with suppress(ActionError):
+            read += isinstance(
+                parse_reply(f"<action>{name} {arguments}</action>".replace(" (", "(")).action, Action
+            )
+    assert read
