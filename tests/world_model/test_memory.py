@@ -52,6 +52,23 @@ async def test_an_address_shows_the_same_page_under_another_name_but_keeps_its_o
     assert said.startswith("Opens /kiln. Shows Glazes; Row 0") and "heater" not in said
 
 
+@pytest.mark.parametrize("name", ["Help", "Billing"])
+async def test_one_address_says_nothing_of_another(remember, name):
+    def linking(name, path):
+        return Page(
+            forge.SITE, "", Node("document", children=[Node("link", name, "1", url=forge.SITE + path)])
+        )
+
+    after = Page(
+        f"{forge.SITE}/invoices", "Due", Node("document", children=[Node("text", "Card ending 4242")])
+    )
+    memory = remember(Move(linking("Billing", "/invoices"), Click("1"), after))
+    assert (
+        await memory.predict(Situation("Find my card.", linking(name, "/manual")), Click("1"))
+        == "Opens /manual."
+    )
+
+
 async def test_many_pages_of_one_repository_say_nothing_of_another(remember):
     memory = remember(
         *(forge.move("orchard/kiln", "Wiki", start) for start in (None, "Issues", "Pull Requests"))

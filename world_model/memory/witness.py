@@ -64,6 +64,7 @@ def occasion_of(page: Page, action: Action) -> Occasion | None:
     particulars = {
         **({"value": given} if isinstance(action, Fill | SelectOption) else {}),
         "name": node.name[:200],
+        **({"link_form": like.link} if link else {}),
         **{f"link{number}": text for number, text in enumerate(like.particulars[own:])},
         **{f"page{number}": text for number, text in enumerate(like.particulars[:own])},
     }
