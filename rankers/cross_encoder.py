@@ -22,7 +22,7 @@ from agent.situation import Situation
 from rankers.judge import Verdict
 
 # Together well within BERT's 512 tokens, so that no candidate is ever cut off.
-_GOAL_TOKENS, _PART_TOKENS, _PREDICTION_TOKENS, _REMEMBERED_STEPS = 120, 16, 36, 3
+_GOAL_TOKENS, _PART_TOKENS, _PREDICTION_TOKENS, _REMEMBERED_STEPS = 120, 16, 48, 3
 _MOST_PLACES = 20
 _ID = re.compile(r"\('\w+',?")
 _PUNCTUATION = re.compile(r"['\"()]")

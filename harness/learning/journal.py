@@ -2,8 +2,10 @@
 
 import json
 from contextlib import suppress
+from importlib import import_module
 from pathlib import Path
 from typing import Generic, TypeVar
+from zlib import crc32
 
 from agent.records import Record
 
@@ -24,3 +26,10 @@ class Journal(Generic[R]):
         self.by_key[key] = record
         with self._file.open("a", encoding="utf-8") as lines:
             lines.write("\n" + json.dumps([key, record.model_dump()]))
+
+
+def code_digest(*modules: str) -> int:
+    """Of modules or whole packages, for a journal's name: what other code worked out may no longer hold."""
+    sources = [Path(import_module(name).__file__ or "") for name in modules]
+    groups = (sorted(each.parent.rglob("*.py")) if each.stem == "__init__" else [each] for each in sources)
+    return crc32(b"".join(file.read_bytes() for group in groups for file in group if file.is_file()))

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import AsyncExitStack
 from dataclasses import dataclass
 from hashlib import sha256
-from importlib.metadata import version
 from pathlib import Path
 from time import perf_counter
 from zlib import crc32
@@ -28,7 +27,7 @@ from harness.config.schema import Component
 from harness.config.validation import validated
 from harness.learning.evaluating.revisit import Revisits
 from harness.learning.exploring.visit import LostError
-from harness.learning.journal import Journal
+from harness.learning.journal import Journal, code_digest
 from harness.learning.recipes import opened
 
 
@@ -129,7 +128,13 @@ async def open_world_model(spec: Component, where: Sequence[str], stack: AsyncEx
     records = [record.read_bytes() for each in models if (record := each.settings.training_record)]
     learned = frozenset(getattr(world_model, "learned_states", ()))
     learned = learned.union(*(json.loads(record).get("states", ()) for record in records))
-    facts = [built.settings, given, names, list(map(crc32, records)), version("forelook")]
+    facts = [
+        built.settings,
+        given,
+        names,
+        list(map(crc32, records)),
+        code_digest("agent.page", "world_model"),
+    ]
     fingerprint = sha256(json.dumps(facts).encode()).hexdigest()[:8]
     peeks = bool(rehearsals)
     return Contender(world_model, ", then ".join(names), fingerprint, peeks, peeks or bool(models), learned)

@@ -14,17 +14,20 @@ from agent.errors import SetupError
 from agent.experience import Move
 from agent.models.settings import ModelSettings
 from agent.policy import Policy, PolicySettings
+from agent.policy.cloning import reading_on
 from agent.policy.voting import same_choice
 from agent.search import predicted
 from agent.situation import Situation
 from harness.config.schema import Component
 from harness.learning.evaluating.predictions import open_world_model
+from harness.learning.journal import code_digest
 from harness.learning.mining.preferences import open_outcomes
 from harness.learning.mining.revising import Revising
 from harness.learning.recipes import UserPath, opened
 from rankers.preferences.examples import KIND, Negative, Option, Preference
 from rankers.preferences.teacher import verified
 from rankers.published import Layout
+from world_model import branching
 
 O = TypeVar("O", bound=Option)  # noqa: E741
 
@@ -101,9 +104,10 @@ class Sample(Revising):
 
     async def run(self, console: Console) -> None:
         async def revise(step: Preference, situation: Situation) -> Preference:
-            proposal = await policy.propose(
-                replace(situation, seed=crc32(f"{step.task} {step.state}".encode()) >> 2)
-            )
+            # Where the policy must read on to see the element, it is asked once it has.
+            parts = reading_on(situation, parse_action(step.positive.action), self.model.page_budget)
+            seed = crc32(f"{step.task} {step.state}".encode()) >> 2
+            proposal = await policy.propose(replace(parts[-1] if parts else situation, seed=seed))
             steps = data.steps([(step.state, step.positive.action), *step.onward])
             afters = [*(page for page, _ in steps[1:]), None]
             rest = [Move(page, action, after) for (page, action), after in zip(steps, afters, strict=True)]
@@ -127,5 +131,6 @@ class Sample(Revising):
         async with AsyncExitStack() as stack:
             policy = Policy(opened(self.model, "policy", stack), self.policy)
             name = await policy.model.check()
-            facts = [name, self.model.deciding, self.policy.model_dump(), str(self.branches)]
+            branches = self.branches and DataSet(self.branches, branching.KIND).description.digest
+            facts = [name, self.model.deciding, self.policy.model_dump(), branches, code_digest("agent")]
             await self.revise_all(data, revise, facts, f"Negatives sampled from {name}.", console)

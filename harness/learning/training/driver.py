@@ -188,10 +188,14 @@ class Driver:
         weights = self.base if self.lora_rank or not self.latest else str(self.latest)
         dtype = torch.bfloat16 if torch.cuda.is_available() and self.lora_rank else torch.float32
         try:
-            model = kind.from_pretrained(weights, dtype=dtype, **options)
+            model, loaded = kind.from_pretrained(weights, dtype=dtype, output_loading_info=True, **options)
             tokenizer = transformers.AutoTokenizer.from_pretrained(weights)
         except (OSError, ValueError) as error:
             raise SetupError(f"base={weights} cannot be loaded: {str(error).splitlines()[0]}") from error
+        if self.lora_rank and (missing := loaded["missing_keys"]):
+            raise SetupError(
+                f"base={weights} lacks {min(missing)}, which no adapter holds. Use lora_rank=null."
+            )
         if self.lora_rank and self.latest:
             model = PeftModel.from_pretrained(model, self.latest, is_trainable=True)
         elif self.lora_rank:

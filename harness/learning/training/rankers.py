@@ -40,16 +40,23 @@ class ClonePolicy(_FromPreferences):
         examples = self.examples()
         steps = examples.steps()
 
+        hidden = []
+
         def replies() -> Iterator[tuple[list[Message], str]]:
             for step in steps:
-                yield from lessons(
-                    examples.situation(step), parse_action(step.positive.action), self.page_tokens
-                )
+                action = parse_action(step.positive.action)
+                if not (taught := list(lessons(examples.situation(step), action, self.page_tokens))):
+                    hidden.append(step)
+                yield from taught
 
         driver = self.driver(
             examples.data, [step.state for step in steps], console, page_tokens=self.page_tokens
         )
         driver.supervise("policy", self.supervised, replies)
+        if hidden:
+            console.print(
+                f"Left out: {len(hidden):,} × a step whose element is too far down. Raise page_tokens."
+            )
         self.say_where(driver, console)
 
 

@@ -138,12 +138,16 @@ async def test_the_policy_is_cloned_on_replies_that_its_grammar_allows(mined, tm
 
 async def test_the_cross_encoder_learns_its_pairs_and_is_scored(mined, tmp_path, monkeypatch):
     monkeypatch.setattr(cache, "user_cache_path", lambda name: tmp_path / "cache")
-    from transformers import AutoTokenizer, BertConfig, BertForSequenceClassification, set_seed
+    from transformers import AutoTokenizer, BertConfig, BertForSequenceClassification, BertModel, set_seed
 
     set_seed(0)
     sizes = {"hidden_size": 32, "intermediate_size": 32, "num_hidden_layers": 1, "num_attention_heads": 2}
     BertForSequenceClassification(BertConfig(num_labels=1, **sizes)).save_pretrained("tiny")
     AutoTokenizer.from_pretrained("cross-encoder/ms-marco-MiniLM-L6-v2").save_pretrained("tiny")
+    BertModel(BertConfig(**sizes)).save_pretrained("headless")
+    AutoTokenizer.from_pretrained("tiny").save_pretrained("headless")
+    with pytest.raises(SetupError, match="lora_rank=null"):
+        await command("train", "recipe=cross_encoder", "base=headless")
     stage = "supervised={steps: 60, batch: 4, micro_batch: 4, learning_rate: 0.01}"
     await command("train", "recipe=cross_encoder", "base=tiny", stage)
     line = ("data=results/preferences", "split=train", "only=[untrained,graph]", "views=actions")

@@ -1,6 +1,5 @@
 """From a row of the recipe to its ranker and its world model."""
 
-import sys
 from collections.abc import Iterator, Sequence
 from contextlib import AsyncExitStack
 from dataclasses import dataclass, replace
@@ -8,9 +7,7 @@ from functools import cache
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
-from zlib import crc32
 
-import rankers
 from agent.errors import SetupError
 from agent.models.client import Model
 from agent.models.settings import ModelSettings
@@ -22,10 +19,10 @@ from harness.config.schema import Component
 from harness.config.validation import validated
 from harness.learning.evaluating.predictions import Contender, open_world_model
 from harness.learning.evaluating.ranking.cases import digest_of
+from harness.learning.journal import code_digest
 from harness.learning.recipes import opened
 from rankers import Judge, JudgeSettings, LLMJudge
 
-_OURS = Path(rankers.__file__).parent
 _IN_THIS_PROCESS = ("local", "cross_encoder")
 
 
@@ -106,10 +103,9 @@ def _versions(settings: Any, key: str = "") -> Iterator[object]:
         for name, value in settings.items():
             yield from _versions(value, name)
     elif key == "_target_":
-        source = Path(sys.modules[resolve_name(settings).__module__].__file__ or "")
+        module = resolve_name(settings).__module__
         # Our rankers have their judges and their wording in other files.
-        files = sorted(_OURS.rglob("*.py")) if source.is_relative_to(_OURS) else [source]
-        yield [crc32(file.read_bytes()) for file in files if file.is_file()]
+        yield code_digest("agent.page", "rankers" if module.startswith("rankers.") else module)
     elif isinstance(settings, str) and key.endswith(("name", "adapter", "file")):
         path = Path(settings).expanduser()
         files = sorted(path.iterdir()) if path.is_dir() else [path]
