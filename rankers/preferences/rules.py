@@ -112,7 +112,7 @@ def create_cycle(step: Step) -> Iterable[str]:
 
 
 def echoes_goal(step: Step) -> Iterable[str]:
-    """Ours. A policy's commonest mistake is whatever repeats the goal's words."""
+    """Ours. A policy is drawn to whatever repeats the goal's words."""
     bids = list(step.others.values())
     names = [step.move.page.elements[bid].name for bid in bids]
     return [bids[index] for index in most_relevant(names, step.demonstration.goal)]
