@@ -86,7 +86,18 @@ def passage(situation: Situation, candidate: Candidate) -> str:
     )
     place = clip(found, _PART_TOKENS + _PART_TOKENS * isinstance(action, Answer))
     prediction = clip(candidate.prediction or "", _PREDICTION_TOKENS)
-    return f"{_gesture(situation.describe(action))}{place and ' in '}{place}. {prediction}".rstrip()
+    gesture = " ".join(
+        [_gesture(situation.describe(action)), *_condition(situation.page, action.element or "")]
+    )
+    return f"{gesture}{place and ' in '}{place}. {prediction}".rstrip()
+
+
+def _condition(page: Page, bid: str) -> list[str]:
+    """What shows that the element has been dealt with already."""
+    if (node := page.elements.get(bid)) is None:
+        return []
+    filled = ["filled"] * bool(node.value and "editable" in node.states)
+    return [*filled, *(state for state in node.states if state in ("checked", "selected", "expanded"))]
 
 
 def _place(page: Page, bid: str) -> str:

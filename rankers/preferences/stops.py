@@ -3,11 +3,12 @@
 import random
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 from rapidfuzz import fuzz
 
 from agent.actions import Action, Answer, Infeasible, Stop
-from agent.experience import Move
+from agent.experience import Move, Trajectory
 from agent.page import Node, Page
 from rankers.preferences.rules import Step
 
@@ -16,18 +17,38 @@ _LONGEST_ANSWER = 60
 _FURNITURE = ("navigation", "banner", "contentinfo")
 
 
-def stops(step: Step, excuses: Sequence[Infeasible], dice: random.Random) -> Iterator[tuple[str, Action]]:
-    """Each with the name of its rule. `excuses` are those that other tasks gave, so that no wording tells."""
+@dataclass(frozen=True)
+class Ends:
+    """How a site's tasks ended. Negatives borrow their words, so that no wording tells."""
+
+    excuses: Sequence[Infeasible]
+    answers: Sequence[str]
+
+    @classmethod
+    def of(cls, demonstrations: Sequence[Trajectory]) -> "Ends":
+        lasts = [each.moves[-1] for each in demonstrations]
+        excuses = [move.action for move in lasts if isinstance(move.action, Infeasible)]
+        return cls(excuses, list(filter(None, map(looked_up, lasts))))
+
+
+def stops(step: Step, ends: Ends, dice: random.Random) -> Iterator[tuple[str, Action]]:
+    """Each with the name of its rule."""
     last = step.demonstration.moves[-1]
     answer = looked_up(last)
     wrong = [Answer(text) for text in _wrong_answers(step.move.page, answer, dice)] if answer else []
-    giving_up = [] if isinstance(last.action, Infeasible) else dice.sample(excuses, min(len(excuses), 1))
+    giving_up = (
+        [] if isinstance(last.action, Infeasible) else dice.sample(ends.excuses, min(len(ends.excuses), 1))
+    )
     if isinstance(step.move.action, Stop):
         claims = [_DONE] if isinstance(last.action, Infeasible) else wrong[:2]
         yield from (("wrong_answer", action) for action in (*claims, *giving_up))
     else:
         claim = wrong[0] if wrong else _DONE
         yield "premature_stop", dice.choice([claim, claim, claim, *giving_up])
+    if answer and ends.answers:
+        hearsay = dice.choice(ends.answers)
+        if hearsay.casefold() != answer.casefold() and not shows(step.move.page, hearsay):
+            yield "made_up_answer", Answer(hearsay)
 
 
 def looked_up(last: Move) -> str | None:

@@ -5,13 +5,13 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
-from agent.actions import Action, Fill, Infeasible, SelectOption
+from agent.actions import Action, Fill, SelectOption
 from agent.experience import Trajectory
 from rankers.preferences.arguments import Values, actions_on
 from rankers.preferences.graph import ElementGraph
 from rankers.preferences.outcomes import Outcomes
 from rankers.preferences.rules import AXES, RULES, Step
-from rankers.preferences.stops import stops
+from rankers.preferences.stops import Ends, stops
 
 
 class Synthesis:
@@ -22,8 +22,7 @@ class Synthesis:
         self.dropped: Counter[str] = Counter()
         """Proposals, by the reason."""
         self._values = Values(demonstrations)
-        ends = (each.moves[-1].action for each in demonstrations)
-        self._excuses = [action for action in ends if isinstance(action, Infeasible)]
+        self._ends = Ends.of(demonstrations)
         self._outcomes, self._per_rule, self._seed = outcomes, per_rule, seed
 
     def negatives(self, demonstration: Trajectory, number: int, at_random: bool = False) -> dict[Action, str]:
@@ -46,7 +45,14 @@ class Synthesis:
         if isinstance(positive, Fill | SelectOption):
             again = self._usable(step, [positive.bid] * self._per_rule, dice, positive.name)
             found |= dict.fromkeys(again, "wrong_value")
-        return found | {action: name for name, action in stops(step, self._excuses, dice)}
+        elif any(isinstance(move.action, Fill) for move in demonstration.moves):
+            # Or a ranker would learn that typing the goal's words is always right.
+            fields = [
+                bid for bid in step.others.values() if "editable" in step.move.page.elements[bid].states
+            ]
+            typing = self._usable(step, dice.sample(fields, len(fields)), dice, Fill.name)
+            found = dict.fromkeys(islice(typing, 1), "needless_typing") | found
+        return found | {action: name for name, action in stops(step, self._ends, dice)}
 
     def _usable(
         self, step: Step, elements: Iterable[str], dice: random.Random, kind: str | None

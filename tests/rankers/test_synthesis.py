@@ -1,4 +1,5 @@
 from collections import Counter
+from dataclasses import replace
 
 import networkx as nx
 import pytest
@@ -134,6 +135,22 @@ def test_a_fill_gets_a_plausible_value_and_a_button_a_click():
     assert SelectOption("size", ("L",)) not in found
 
 
+def test_a_task_that_types_is_offered_typing_out_of_turn_and_one_that_asks_a_made_up_answer():
+    page = page_of(Node("searchbox", "Find", "find", states=["editable"]), Node("button", "Next", "next"))
+    typing = replace(SEARCH, moves=[Move(page, Click("next"), HOME), *SEARCH.moves])
+    other = Trajectory("shop", "other", "What do we do?", [Move(HELP, Answer("Call us"), None)])
+    synthesis = Synthesis([typing, other, other, other], NO_BRANCHES, per_rule=3, seed=0)
+    by_rule = {rule: action for action, rule in synthesis.negatives(typing, 0).items()}
+    assert by_rule["needless_typing"] in (Fill("find", "May"), Fill("find", "June"))
+    made_up = {
+        action
+        for number in range(len(typing.moves))
+        for action, rule in synthesis.negatives(typing, number).items()
+        if rule == "made_up_answer"
+    }
+    assert made_up == {Answer("Call us")}
+
+
 def test_stops_are_early_or_wrong_but_never_right():
     assert [rule for action, rule in negatives(0).items() if isinstance(action, Answer)] == ["premature_stop"]
     last = negatives(5)
@@ -184,6 +201,14 @@ def test_the_cross_encoder_can_tell_twins_apart():
     page = page_of(text("Ann"), Node("button", "Star", "1"), text("Bob"), Node("button", "Star", "2"))
     passages = [passage(Situation("", page), Candidate(Click(bid))) for bid in "12"]
     assert passages == ["click button Star in Ann.", "click button Star in Bob Ann."]
+
+
+def test_the_cross_encoder_sees_what_has_been_dealt_with():
+    page = page_of(
+        Node("textbox", "City", "1", "Lima", ["editable"]), Node("checkbox", "Figs", "2", states=["checked"])
+    )
+    passages = [passage(Situation("", page), Candidate(Click(bid))) for bid in "12"]
+    assert passages == ["click textbox City filled.", "click checkbox Figs checked."]
 
 
 def test_the_cross_encoder_reads_an_answer_where_the_page_gives_it():
