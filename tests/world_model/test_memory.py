@@ -87,6 +87,17 @@ async def test_what_is_typed_is_carried_over_as_text(remember, typed):
     assert said == f"Now textbox 'Price in $' value='{typed}'."
 
 
+async def test_a_button_sends_what_the_form_holds_now(remember):
+    def form(tag):
+        nodes = [Node("textbox", "Tag", "1", tag, ("editable",)), Node("button", "Publish", "2")]
+        return Page("http://shop.test/new", "", Node("document", children=nodes))
+
+    listing = Node("document", children=[Node("text", "Published"), Node("text", "Release ochre")])
+    memory = remember(Move(form("ochre"), Click("2"), Page("http://shop.test/all", "", listing)))
+    said = [await memory.predict(Situation("", form(tag)), Click("2")) for tag in ("teal", None)]
+    assert said == ["Opens /all. Shows Published; Release teal.", "Opens /all. Shows Published."]
+
+
 async def test_says_when_it_does_not_know_and_then_falls_back(remember):
     known = forge.move("orchard/kiln", "Wiki")
     assert await ask(remember(known), "orchard/kiln", "Search") is None

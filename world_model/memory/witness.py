@@ -24,10 +24,12 @@ class Occasion:
     """What may differ between occasions with the same key."""
     addresses: Mapping[str, str]
     """Of the page and the link, which the particulars decide."""
+    entries: Mapping[str, str]
+    """What the page's fields hold, and a button may send."""
 
     @property
     def slots(self) -> dict[str, str]:
-        return {**self.addresses, **self.particulars}
+        return {**self.addresses, **self.particulars, **self.entries}
 
 
 class Witness(Record):
@@ -76,7 +78,9 @@ def occasion_of(page: Page, action: Action) -> Occasion | None:
             keys.insert(1, _key(how[:2], [site, link]))
         # Last of all: do this site's links lead where they say?
         keys.append(_key(how[:2], [site, link.startswith("/"), stays]))
-    return Occasion(keys, particulars, {"link": link, "here": here})
+    fields = () if link else (each for each in page.elements.values() if "editable" in each.states)
+    entries = {f"entry{_key(each.role, each.name)}": each.value[:200] for each in fields if each.value}
+    return Occasion(keys, particulars, {"link": link, "here": here}, entries)
 
 
 def _key(how: object, form: object) -> str:
