@@ -96,7 +96,7 @@ class ModelSettings(Settings):
     def _adapter_is_loaded(self) -> Self:
         if self.adapter and self.provider not in ("local", "cross_encoder"):
             raise ValueError(
-                "only a model on this machine loads an adapter; give a served one's name as `name`"
+                "only provider=local or cross_encoder loads an adapter; give a served one's name as `name`"
             )
         if self.state_adapter and self.provider != "cross_encoder":
             raise ValueError("only provider=cross_encoder has a state_adapter")
