@@ -52,6 +52,17 @@ def quoted_in(goal: str) -> list[str]:
     return _QUOTED.findall(goal)
 
 
+def stems(text: str) -> dict[str, str]:
+    """Each telling word, by its stem."""
+    words = (word for word in _WORD.findall(text.casefold()) if word not in STOP_WORDS)
+    return {_ENDING.sub("", word): word for word in words}
+
+
+def whole_word(phrase: str) -> re.Pattern[str]:
+    """Finds it in any letter case, but not as part of a longer word."""
+    return re.compile(rf"(?<!\w){re.escape(phrase)}(?!\w)", re.IGNORECASE)
+
+
 def _patterns(goal: str) -> list[str]:
     """Each starts with plain letters, which `re` finds many times faster than a word boundary."""
     patterns = list(_CHARACTER_PAIR.findall(goal))

@@ -21,6 +21,7 @@ from harness.config.compose import compose_config
 from harness.config.schema import RunConfig
 from harness.config.validation import validated
 from harness.environment import Demonstrating, Private, Task, restores_itself
+from harness.learning.exploring.analogy import Family, Precedent
 from harness.learning.exploring.choice import Chooser
 from harness.learning.exploring.explorer import Explorer, ExploreSettings
 from harness.learning.exploring.visit import Visit
@@ -85,14 +86,15 @@ class Exploration:
         self._env, self._config, self._browser = assembly.env, assembly.config, browser
         self._settings, self._folder, self._append = settings, folder, emit
         self._chooser = Chooser()
+        self._families: defaultdict[str, Family] = defaultdict(Family)
+        self._solved_tasks: set[str] = set()
         self._actions = self._solved = self._failed = self._failed_in_a_row = 0
 
     async def run(self, tasks: Sequence[Task], console: Console) -> None:
         done = [episode for episode in self._folder.episodes() if not episode.error]
         rounds = _rounds_left(tasks, math.ceil(self._settings.actions / len(tasks)), done)
-        for trajectory in recall(self._folder, done, Counter()) if rounds else ():
-            for move in trajectory.moves:
-                self._chooser.note(move.page, move.action)
+        if rounds:
+            self._recall(tasks, done)
         restores = restores_itself(self._env)
         writes = "allowed, since every episode gets a fresh site" if restores else "blocked"
 
@@ -118,7 +120,22 @@ class Exploration:
             + failed * bool(self._failed)
         )
 
+    def _recall(self, tasks: Sequence[Task], done: Sequence[EpisodeRecord]) -> None:
+        families = {task.id: self._families[task.template] for task in tasks}
+        for trajectory in recall(self._folder, done, Counter()):
+            family = families.get(trajectory.task, Family())
+            family.goals.add(trajectory.goal)
+            for move in trajectory.moves:
+                self._chooser.note(move.page, move.action)
+            if trajectory.success:
+                self._solved_tasks.add(trajectory.task)
+                if trajectory.moves[-1].after:  # One that ends in a stop was given, not found.
+                    way = [(move.page, move.action) for move in trajectory.moves]
+                    family.precedents.append(Precedent(trajectory.goal, way))
+
     async def _round(self, task: Task, actions: range) -> None:
+        if self._settings.until_solved and task.id in self._solved_tasks:
+            return
         named = Task(
             f"{task.id}#{actions.start}-{actions.stop}", task.template, task.sites, labels=task.labels
         )
@@ -130,10 +147,13 @@ class Exploration:
                 # Where there is no training split, the goals are the test's.
                 trains = task.labels.get("split") == "train"
                 log.goal = visit.episode.goal if trains else ""
-                explorer = Explorer(visit, log, self._chooser, self._settings, dice)
+                family = self._families[task.template]
+                explorer = Explorer(visit, log, self._chooser, family, self._settings, dice)
                 if trains and not actions.start and isinstance(self._env, Demonstrating):
                     await explorer.follow(self._env.demonstration(task))
                 await explorer.wander(len(actions))
+                if explorer.solved:
+                    self._solved_tasks.add(task.id)
         except (EpisodeError, PlaywrightError) as error:
             failure = error
         log.end(StopReason.STEP_LIMIT, None, failure)
