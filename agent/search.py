@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from agent.actions import Action
 from agent.concurrency import all_of
 from agent.errors import SetupError
-from agent.policy import Policy
+from agent.policy import Proposer
 from agent.protocols import Candidate, Ranker, Ranking, WorldModel
 from agent.records import Rejection, Span
 from agent.records.accounts import phase, report
@@ -35,7 +35,7 @@ class Decision:
 
 @dataclass(frozen=True)
 class Agent:
-    policy: Policy
+    policy: Proposer
     world_model: WorldModel | None = None
     ranker: Ranker | None = None
     shuffle_predictions: bool = False

@@ -93,7 +93,10 @@ def restores_itself(env: object) -> bool:
 
 @runtime_checkable
 class Demonstrating(Protocol):
-    """An environment with solutions to learn from. Only exploration asks, and only for training tasks."""
+    """An environment with solutions to learn from. Exploration asks for those of training tasks alone.
+
+    Others are read only once a run is over, to say where its episodes went wrong.
+    """
 
     def demonstration(self, task: Task) -> Sequence[Callable[[Page], Action]]:
         """Each gives the next action on the page at hand, or raises ActionError. The last one stops."""

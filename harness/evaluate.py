@@ -19,6 +19,9 @@ published: the same, with the rows webarbiter, surfprm, gpt4o_which and gpt4o_fi
 negatives: carries out a sample of a preference set's negatives, to see that they run and are worse
   data=DIR (results/preferences)     sample=N (200)
 
+study: success on seen and unseen templates, how often a right action was offered, and failures by cause
+  runs=[DIR,DIR]     out=DIR (results/study)
+
 examples:
   python -m harness.evaluate recipe=matching only=[action_words,memory]
   python -m harness.evaluate recipe=ranking only=[untrained,graph]

@@ -3,8 +3,10 @@
 import re
 from collections.abc import Iterable, Sequence
 
+from agent.actions import Action, Stop
 from agent.identity import relative, steady
 from agent.page import Page, count_tokens, diff
+from agent.page.budget import NEXT_PART
 from agent.page.lines import lines_of
 from agent.page.relevance import most_relevant
 from agent.page.tokens import clip
@@ -12,7 +14,6 @@ from agent.page.wording import phrases, without_ids
 from agent.records import Record
 
 EFFECT_TOKENS = 36
-ENDS = "The task ends here, with the page as it is now."
 
 _TITLE_BREAK = re.compile(r" [-·|/–—] |: ")
 _PHRASE_TOKENS = 12
@@ -61,6 +62,13 @@ _LABELS = {
     "hides": "Hides",
     "stays": "Nothing changes on",
 }
+
+
+def foregone(action: Action) -> str | None:
+    """What needs no predicting."""
+    if action == NEXT_PART:
+        return "More of this page is read."
+    return "The task ends here, with the page as it is now." if isinstance(action, Stop) else None
 
 
 def effect_of(before: Page, after: Page, blocked: Sequence[str] = ()) -> Effect:

@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass
 
-from agent.actions import Action, Stop
+from agent.actions import Action
 from agent.errors import ModelError
 from agent.models.client import Model
 from agent.models.messages import Request
 from agent.prompts.context import ask
 from agent.prompts.replies import tagged
 from agent.situation import Situation
-from world_model.effects import ENDS
+from world_model.effects import foregone
 from world_model.prompts import TAG, messages_for
 
 _ONE_LINE = rf"<{TAG}>[^<\n]{{1,120}}</{TAG}>"
@@ -21,8 +21,8 @@ class LLMWorldModel:
     model: Model
 
     async def predict(self, situation: Situation, action: Action) -> str:
-        if isinstance(action, Stop):
-            return ENDS
+        if known := foregone(action):
+            return known
         settings = self.model.settings
         examples = settings.brief and not settings.is_trained
 

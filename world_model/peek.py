@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from typing import Protocol
 
-from agent.actions import Action, Stop
+from agent.actions import Action
 from agent.experience import Move
 from agent.protocols import WorldModel
 from agent.situation import Situation
-from world_model.effects import ENDS, effect_of
+from world_model.effects import effect_of, foregone
 
 
 class Rehearsal(Protocol):
@@ -24,8 +24,8 @@ class Peek:
     source = "uses the environment, by trying each candidate in a fork"
 
     async def predict(self, situation: Situation, action: Action) -> str | None:
-        if isinstance(action, Stop):
-            return ENDS
+        if known := foregone(action):
+            return known
         if (move := await self.rehearsal.try_out(situation, action)) and move.after:
             return effect_of(move.page, move.after, move.blocked).text(situation.goal)
         return await self.fallback.predict(situation, action) if self.fallback else None

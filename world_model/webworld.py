@@ -7,7 +7,7 @@ from dataclasses import fields
 from difflib import SequenceMatcher
 from pathlib import Path
 
-from agent.actions import Action, NewTab, Press, Stop
+from agent.actions import Action, NewTab, Press
 from agent.errors import ModelError, SetupError
 from agent.models.client import Model
 from agent.models.messages import Message, Request
@@ -17,7 +17,7 @@ from agent.prompts import template
 from agent.prompts.context import ask
 from agent.prompts.replies import without_thinking
 from agent.situation import Situation
-from world_model.effects import ENDS, effect_of
+from world_model.effects import effect_of, foregone
 
 _SYSTEM = (
     "You simulate a web browser. Given a page and an action, write the whole page as it would be afterwards, "
@@ -37,8 +37,8 @@ class WebWorld:
         self._limit = model.settings.max_tokens or _MAX_TOKENS
 
     async def predict(self, situation: Situation, action: Action) -> str:
-        if isinstance(action, Stop):
-            return ENDS
+        if known := foregone(action):
+            return known
         shown = ""
 
         def request_for(budget: int) -> Request:

@@ -15,6 +15,7 @@ from pydantic import (
     model_validator,
 )
 
+from agent.places import located
 from agent.settings import Settings
 
 TRAINING_RECORD = "training.json"
@@ -61,6 +62,8 @@ class ModelSettings(Settings):
     """A LoRA folder, for `local` and `cross_encoder`."""
     state_adapter: str | None = None
     """A cross-encoder's LoRA for candidates that come with predictions. Others get `adapter`."""
+    vote_weight: NonNegativeFloat = 0
+    """A cross-encoder's odds for a candidate are multiplied by its votes, raised to this power."""
     prompt: Literal["full", "brief"] | None = None
     """`brief` suits tiny models: worked examples, no reasoning. It is the default for `local`."""
     trained: bool | None = None
@@ -98,8 +101,8 @@ class ModelSettings(Settings):
             raise ValueError(
                 "only provider=local or cross_encoder loads an adapter; give a served one's name as `name`"
             )
-        if self.state_adapter and self.provider != "cross_encoder":
-            raise ValueError("only provider=cross_encoder has a state_adapter")
+        if (self.state_adapter or self.vote_weight) and self.provider != "cross_encoder":
+            raise ValueError("only provider=cross_encoder has a state_adapter or a vote_weight")
         return self
 
     @field_serializer("extra_body", when_used="json")
@@ -118,7 +121,7 @@ class ModelSettings(Settings):
 
     @property
     def training_record(self) -> Path | None:
-        record = Path(self.adapter or self.name).expanduser() / TRAINING_RECORD
+        record = located(self.adapter or self.name) / TRAINING_RECORD
         return record if record.is_file() else None
 
     @property

@@ -1,5 +1,5 @@
 """Proposing candidate actions."""
 
-from agent.policy.policy import Policy, PolicySettings, Proposal
+from agent.policy.policy import Policy, PolicySettings, Proposal, Proposer
 
-__all__ = ["Policy", "PolicySettings", "Proposal"]
+__all__ = ["Policy", "PolicySettings", "Proposal", "Proposer"]

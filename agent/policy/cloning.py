@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from agent.actions import Action
+from agent.actions import Action, Answer
 from agent.models.messages import Message
 from agent.page.budget import NEXT_PART
+from agent.page.relevance import whole_word
 from agent.policy.brief import brief_prompt
-from agent.policy.grammar import brief_reply
+from agent.policy.grammar import VERDICTS, brief_reply, shown_ids
 from agent.situation import Situation
 
 _MOST_PARTS = 3
@@ -22,12 +23,21 @@ def lessons(situation: Situation, action: Action, budget: int) -> Iterator[tuple
 
 
 def reading_on(situation: Situation, action: Action, budget: int) -> list[Situation]:
-    """At each part of the page, up to the one that shows the action's element. Empty if that is far on."""
+    """At each part of the page, up to the one with the action's element or answer.
+
+    Empty if the element is far on. An answer that no part shows was worked out, and is given at once.
+    """
     parts = [situation]
-    while action.element and f"[{action.element}] " not in situation.page_text(budget):
+    while not _in_sight(situation, action, budget):
         if len(parts) == _MOST_PARTS:
-            return []
+            return [] if action.element else parts[:1]
         page = replace(situation.page, part=situation.page.part + 1)
         history = [*situation.history, situation.turn(NEXT_PART, page)]
         parts.append(situation := replace(situation, page=page, history=history))
     return parts
+
+
+def _in_sight(situation: Situation, action: Action, budget: int) -> bool:
+    if isinstance(action, Answer) and action.text not in VERDICTS:
+        return bool(whole_word(action.text).search(situation.page_text(budget)))
+    return not action.element or action.element in shown_ids(situation, budget)

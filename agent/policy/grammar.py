@@ -1,6 +1,7 @@
 """Every reply that is valid on a page, as one regular expression for backends that can enforce it."""
 
 import re
+from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
 from itertools import takewhile
@@ -19,36 +20,59 @@ from agent.actions import (
     TabFocus,
 )
 from agent.page import Node
+from agent.policy.copying import stretches, texts_shown
 from agent.situation import Situation, Turn
 
 SLOT = "\ue000"
 """Stands for any text."""
 _FREE_TEXT = r"[^'\\\n]{1,120}"
+_NUMBER = "-?[0-9]{1,4}"
+VERDICTS = ("Done", "Yes", "No")
 _REASONING = r"[^<]{0,800}"
 
 
-def reply_pattern(situation: Situation, budget: int, brief: bool) -> str:
+def reply_pattern(situation: Situation, budget: int, brief: bool, copying: bool = False) -> str:
     """A brief reply names the element before its id: a tiny model can choose words but not numbers."""
-    replies = []
-    for words, action in _menu(situation, budget):
-        call = _escaped(str(action)).replace(_escaped(repr(SLOT)), f"'{_FREE_TEXT}'")
-        replies.append(f"{_escaped(words)} <action>{call}" if brief else f"<action>{call}")
+    texts = dict.fromkeys([Fill, Answer, Infeasible], _FREE_TEXT)
+    if copying:
+        shown = list(texts_shown(situation.page_text(budget)))
+        texts[Fill] = _copy_of([situation.goal, *shown])
+        texts[Answer] = _copy_of([*VERDICTS, *shown])
+    # Grouped by how they end, so that a long ending is written once.
+    openings = defaultdict(list)
+    for words, action in menu(situation, budget):
+        call, slot, rest = (
+            str(action).partition(repr(SLOT)) if type(action) in texts else (str(action), "", "")
+        )
+        ending = slot and f"'{texts[type(action)]}'{_escaped(rest)}"
+        openings[ending].append(_escaped(f"{words} <action>{call}" if brief else f"<action>{call}"))
+    replies = (f"(?:{'|'.join(own)}){ending}" for ending, own in openings.items())
     return f"{'' if brief else _REASONING}(?:{'|'.join(replies)})</action>"
+
+
+def _copy_of(texts: Sequence[str]) -> str:
+    """Or a number, which may have been worked out."""
+    copies = [_NUMBER]
+    for stretch in stretches(texts):
+        pieces = [_escaped(re.sub(r"['\\]", r"\\\g<0>", piece)) for piece in stretch]
+        copies.append("(?:".join(pieces) + ")?" * (len(pieces) - 1))
+    return f"(?:{'|'.join(copies)})"
 
 
 def brief_reply(situation: Situation, budget: int, action: Action) -> str:
     """The reply that takes `action`, worded as the pattern would have it."""
     slots = {key: SLOT for key in ("value", "text") if hasattr(action, key)}
     node = situation.page.elements.get(action.element or "")
-    offered = uses(node.id, node) if node and node.id else _menu(situation, budget)
+    offered = uses(node.id, node) if node and node.id else menu(situation, budget)
     words = next((words for words, each in offered if each == replace(action, **slots)), "")
     return f"{words} <action>{action}</action>".lstrip()
 
 
-def _menu(situation: Situation, budget: int) -> Iterator[tuple[str, Action]]:
+def menu(situation: Situation, budget: int) -> Iterator[tuple[str, Action]]:
+    """Every action that the policy may take, each after its words."""
     page = situation.page
     text = situation.page_text(budget)
-    shown = set(re.findall(r"\[(\w+)\] ", text))
+    shown = shown_ids(situation, budget)
     spent = _spent(situation.history)
     for bid, node in page.elements.items():
         if bid in shown and "disabled" not in node.states:
@@ -62,6 +86,10 @@ def _menu(situation: Situation, budget: int) -> Iterator[tuple[str, Action]]:
             yield f"Switch to tab {index}.", TabFocus(index)
     yield "Answer.", Answer(SLOT)
     yield "Give up.", Infeasible(SLOT)
+
+
+def shown_ids(situation: Situation, budget: int) -> set[str]:
+    return set(re.findall(r"\[(\w+)\] ", situation.page_text(budget)))
 
 
 def uses(bid: str, node: Node) -> Iterator[tuple[str, Action]]:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
+from typing import Protocol
 
 from pydantic import Field, NonNegativeFloat, PositiveInt
 
@@ -46,6 +47,8 @@ class PolicySettings(Settings):
     """K: how many of the most frequent actions are kept."""
     temperature: NonNegativeFloat = 1.0
     top_p: float = Field(default=0.95, gt=0, le=1)
+    copying: bool = False
+    """Where replies follow a grammar: type and answer only with numbers, or words of the goal or the page."""
     attempts: PositiveInt = 3
     """How often to ask at one step before giving up on a usable reply."""
 
@@ -59,10 +62,21 @@ class Proposal:
     """The leading candidate's share of the usable replies."""
 
 
+class Proposer(Protocol):
+    @property
+    def page_budget(self) -> int: ...
+
+    async def propose(self, situation: Situation) -> Proposal: ...
+
+
 @dataclass(frozen=True)
 class Policy:
     model: Model
     settings: PolicySettings
+
+    @property
+    def page_budget(self) -> int:
+        return self.model.settings.page_budget
 
     async def propose(self, situation: Situation) -> Proposal:
         replies: list[Reply] = []
@@ -100,7 +114,9 @@ class Policy:
             top_p=self.settings.top_p,
             n=self.settings.samples if self.settings.temperature else 1,
             seed=situation.seed,
-            pattern=reply_pattern(situation, budget, brief) if brief or local else None,
+            pattern=reply_pattern(situation, budget, brief, self.settings.copying)
+            if brief or local
+            else None,
         )
 
 

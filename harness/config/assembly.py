@@ -12,6 +12,7 @@ from agent.errors import SetupError
 from agent.models.client import Model
 from agent.models.providers import connect
 from agent.policy import Policy
+from agent.policy.exhaustive import EveryAction
 from agent.protocols import Ranker, WorldModel
 from agent.search import Agent
 from harness.browser.rehearsal import ForkRehearsal
@@ -81,12 +82,19 @@ class Assembly:
             "judge": self.config.judge_of(arm).model_dump(),
         }
         return Agent(
-            Policy(self._model(arm, "policy"), policy),
+            self._every_action(arm)
+            if self.config.arms[arm].every_action
+            else Policy(self._model(arm, "policy"), policy),
             self._part(arm, "world_model", WorldModel),
             self._part(arm, "ranker", Ranker),
             self.config.arms[arm].shuffle_predictions,
             self.config.arms[arm].gate,
         )
+
+    def _every_action(self, arm: str) -> EveryAction:
+        if self.config.models.ranker.provider != "cross_encoder":
+            raise SetupError(f"The arm {arm} ranks a hundred actions a step, and so needs a cross-encoder.")
+        return EveryAction(self.config.models.policy.page_budget)
 
     def _part(self, arm: str, role: str, protocol: type) -> Any:
         spec = getattr(self.config.arms[arm], role)

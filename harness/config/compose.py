@@ -13,6 +13,7 @@ from omegaconf.errors import OmegaConfBaseException
 
 from agent.errors import SetupError
 from harness.config.groups import GROUPS, SHIPPED, choices
+from harness.config.trained import with_trained
 from harness.config.validation import nearest
 
 # People type these as they are, so commas, quotes, `=` and `${...}` in them are not Hydra's syntax.
@@ -49,7 +50,8 @@ def compose_config(overrides: Sequence[str], user_folders: Sequence[Path] = ()) 
     for arm in picks.get("arms", "").strip("[]").split(","):
         if arm and arm not in (resolved.get("arms") or ()):
             raise SetupError(f"arms/{arm}.yaml must have its own name, `{arm}:`, as its top key.")
-    return _with_values({**resolved, "env_name": picks["env"]}, settings)
+    config = with_trained({**resolved, "env_name": picks["env"]}, settings)
+    return _with_values(config, {key: text for key, text in settings.items() if key != "trained"})
 
 
 def compose_recipe(

@@ -29,6 +29,8 @@ class ArmSettings(Settings):
     """Only the keys given here replace the run's."""
     judge: JudgeSettings = JudgeSettings()
     """Likewise."""
+    every_action: bool = False
+    """Ask no policy, and rank all that it could do."""
     world_model: Component | None = None
     ranker: Component | None = None
     """Without one, the most frequent sample is taken."""
@@ -40,6 +42,8 @@ class ArmSettings(Settings):
     def _predictions_have_a_reader(self) -> Self:
         if self.world_model and not self.ranker:
             raise ValueError("an arm with a world model needs a ranker to read its predictions")
+        if self.every_action and not self.ranker:
+            raise ValueError("every_action needs a ranker")
         if self.shuffle_predictions and not self.world_model:
             raise ValueError("shuffle_predictions needs a world model")
         return self

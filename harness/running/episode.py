@@ -42,7 +42,7 @@ class Attempt:
         self._agent = agent
         self._task = task
         self._limits = stage.config.limits
-        self._page_budget = agent.policy.model.settings.page_budget
+        self._page_budget = agent.policy.page_budget
         harmless = stage.env.harmless_paths if isinstance(stage.env, ReadsByPost) else ()
         self._log = EpisodeLog(arm, task, stage.emit, harmless)
         self._clock = Clock()

@@ -13,7 +13,7 @@ from agent.page import Node
 from agent.page.relevance import quoted_in
 from rankers.preferences.rules import Step
 
-_PHRASE = re.compile(r"[\w./@-]{3,}")
+_WORD = re.compile(r"\w+(?:[./@:-]\w+)*")
 
 
 class Values:
@@ -29,13 +29,16 @@ class Values:
         """Plausible, since the goal has it or this field took it in another task, but not right here."""
         goal = step.demonstration.goal
         right = {each.value.casefold() for each in _entered_in(field, step) if isinstance(each, Fill)}
-        for pool in (quoted_in(goal), self._by_field[field.name], _PHRASE.findall(goal)):
-            usable = [
-                text for text in pool if text.strip() and text.casefold() not in right and text != field.value
-            ]
-            if usable:
-                return dice.choice(usable)
-        return None
+        words = _WORD.findall(goal)
+        stretches = [" ".join(words[at : at + size]) for at in range(len(words)) for size in (1, 2, 4)]
+        pools = [
+            [text for text in pool if text.strip() and text.casefold() not in right and text != field.value]
+            for pool in (quoted_in(goal), self._by_field[field.name], stretches)
+        ]
+        usable = list(filter(None, pools))
+        # In the wrong field, the most tempting text is the one that the goal quotes.
+        is_its_turn = field.id == step.move.action.element
+        return dice.choice(dice.choice(usable) if is_its_turn else usable[0]) if usable else None
 
 
 def actions_on(step: Step, bid: str, values: Values, dice: random.Random) -> Iterator[Action]:

@@ -10,6 +10,7 @@ from rapidfuzz import fuzz
 from agent.actions import Action, Answer, Infeasible, Stop
 from agent.experience import Move, Trajectory
 from agent.page import Node, Page
+from agent.page.relevance import most_relevant, whole_word
 from rankers.preferences.rules import Step
 
 _DONE = Answer("Done")
@@ -39,12 +40,15 @@ def stops(step: Step, ends: Ends, dice: random.Random) -> Iterator[tuple[str, Ac
     giving_up = (
         [] if isinstance(last.action, Infeasible) else dice.sample(ends.excuses, min(len(ends.excuses), 1))
     )
+    if answer:  # First, so that a later rule names what both propose.
+        yield "premature_stop", _DONE
+        yield from (("echoed_answer", Answer(text)) for text in _echoes(step, answer, dice))
     if isinstance(step.move.action, Stop):
         claims = [_DONE] if isinstance(last.action, Infeasible) else wrong[:2]
         yield from (("wrong_answer", action) for action in (*claims, *giving_up))
     else:
         claim = wrong[0] if wrong else _DONE
-        yield "premature_stop", dice.choice([claim, claim, claim, *giving_up])
+        yield from (("premature_stop", each) for each in (claim, *dice.choice([giving_up, [], []])))
     if answer and ends.answers:
         hearsay = dice.choice(ends.answers)
         if hearsay.casefold() != answer.casefold() and not shows(step.move.page, hearsay):
@@ -58,7 +62,7 @@ def looked_up(last: Move) -> str | None:
 
 
 def shows(page: Page, answer: str) -> bool:
-    whole = re.compile(rf"(?<!\w){re.escape(answer)}(?!\w)", re.IGNORECASE)
+    whole = whole_word(answer)
     return any(whole.search(text) for _, text in _texts(page.root))
 
 
@@ -73,6 +77,14 @@ def _wrong_answers(page: Page, answer: str, dice: random.Random) -> list[str]:
     )
     dice.shuffle(others)
     return sorted(others, key=lambda text: (text not in peers, -fuzz.ratio(_form(text), _form(answer))))
+
+
+def _echoes(step: Step, answer: str, dice: random.Random) -> list[str]:
+    """What a policy copies by mistake: a text that repeats the goal, and any other."""
+    texts = sorted({text for _, text in _texts(step.move.page.root) if len(text) <= _LONGEST_ANSWER})
+    texts = [text for text in texts if text.casefold() != answer.casefold()]
+    relevant = [texts[index] for index in most_relevant(texts, step.demonstration.goal)]
+    return [dice.choice(each) for each in (relevant, texts) if each]
 
 
 def _texts(node: Node) -> Iterator[tuple[str, str]]:

@@ -5,13 +5,16 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
-from agent.actions import Action, Fill, SelectOption
+from agent.actions import Action, Fill, Scroll, SelectOption
 from agent.experience import Trajectory
+from agent.page.budget import NEXT_PART
 from rankers.preferences.arguments import Values, actions_on
 from rankers.preferences.graph import ElementGraph
 from rankers.preferences.outcomes import Outcomes
 from rankers.preferences.rules import AXES, RULES, Step
 from rankers.preferences.stops import Ends, stops
+
+READ_ON = "read_on"
 
 
 class Synthesis:
@@ -42,6 +45,7 @@ class Synthesis:
             for kind in sorted(kinds, reverse=True):  # Clicks last, since any element takes one.
                 free = (bid for bid in anywhere if all(bid != each.element for each in found))
                 found |= dict.fromkeys(islice(self._usable(step, free, dice, kind), 1), "random")
+        dice.seed(f"{self._seed} {demonstration.task} {number} again")  # The control gets the very same rest.
         if isinstance(positive, Fill | SelectOption):
             again = self._usable(step, [positive.bid] * self._per_rule, dice, positive.name)
             found |= dict.fromkeys(again, "wrong_value")
@@ -52,6 +56,8 @@ class Synthesis:
             ]
             typing = self._usable(step, dice.sample(fields, len(fields)), dice, Fill.name)
             found = dict.fromkeys(islice(typing, 1), "needless_typing") | found
+        if not isinstance(positive, Scroll):
+            found[NEXT_PART] = READ_ON
         return found | {action: name for name, action in stops(step, self._ends, dice)}
 
     def _usable(

@@ -7,6 +7,7 @@ from agent.errors import ContextOverflowError
 from agent.page import Node, PageDiff
 from agent.policy import Policy, PolicySettings
 from agent.policy.cloning import lessons
+from agent.policy.exhaustive import EveryAction
 from agent.policy.grammar import reply_pattern
 from agent.policy.voting import tally
 from agent.situation import Situation, Turn
@@ -169,3 +170,40 @@ def test_the_grammar_leaves_out_what_was_just_done_until_the_page_responds():
     for turns, admitted in [(history, False), ([*history, Turn(Click("3"), "", "", change=changed)], True)]:
         pattern = reply_pattern(situation(history=turns), 600, brief=True)
         assert [bool(re.fullmatch(pattern, reply)) for reply in again] == [admitted, admitted]
+
+
+@pytest.mark.parametrize(
+    ("call", "admitted"),
+    [
+        ("fill('1', 'the blue mug')", True),
+        ("fill('1', 'v2.0.1')", True),
+        ("fill('1', '42')", True),
+        ("fill('1', 'blue_mug')", False),
+        ("fill('1', 'blu')", False),
+        ("send_msg_to_user('#4')", True),
+        ("send_msg_to_user('Heron\\'s (v2.0.1)')", True),
+        ("send_msg_to_user('Done')", True),
+        ("send_msg_to_user('Harron')", False),
+        ("send_msg_to_user('blue mug')", False),
+        ("send_msg_to_user('textbox')", False),
+    ],
+)
+def test_a_copying_policy_writes_only_words_of_the_goal_or_the_page(call, admitted):
+    pattern = reply_pattern(situation(page=shop(Node("text", "Heron's (v2.0.1) is #4"))), 600, False, True)
+    assert bool(re.fullmatch(pattern, f"<action>{call}</action>")) == admitted
+
+
+def test_a_cloned_policy_reads_on_to_its_answer_instead_of_making_it_up():
+    start = Situation("Which?", page_of(*(Node("text", f"Line {n}") for n in range(150))))
+    taught = list(lessons(start, Answer("Line 100"), 300))
+    assert len(taught) > 1
+    assert ["Line 100" in prompt[-1].content for prompt, _ in taught] == [False] * (len(taught) - 1) + [True]
+    assert len(list(lessons(start, Answer("150 lines in all"), 300))) == 1
+
+
+async def test_without_a_policy_every_distinct_action_is_offered_once():
+    proposal = await EveryAction(600).propose(situation('Search for "blue mug".'))
+    actions = [each.action for each in proposal.candidates]
+    assert {Click("2"), Click("3"), Fill("1", "blue mug"), SelectOption("5", ("Red",))} < set(actions)
+    assert Answer("Cart") in actions and Click("4") not in actions and Click("6") not in actions
+    assert {each.votes for each in proposal.candidates} == {1}

@@ -22,7 +22,10 @@ def assemble(*overrides, folders=()):
 def test_each_shipped_arm_is_what_its_name_says(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     write_memory(tmp_path / "results" / "memory.jsonl", [], ["nothing"])
-    agents = assemble("+env=miniwob", "models=openai", f"arms=[{','.join(choices('arms'))}]").agents
+    with_a_policy = [arm for arm in choices("arms") if arm != "ranker_alone"]
+    agents = assemble("+env=miniwob", "models=openai", f"arms=[{','.join(with_a_policy)}]").agents
+    assert [agents[f"bo{count}_state"].policy.settings.candidates for count in (2, 5, 10)] == [2, 5, 10]
+    assert [name for name, agent in agents.items() if agent.gate < 1] == ["gated_state"]
     made = {
         name: (
             agent.policy.settings.samples,
@@ -38,6 +41,9 @@ def test_each_shipped_arm_is_what_its_name_says(tmp_path, monkeypatch):
         "random": (20, False, RandomPick, False),
         "bo5": (20, False, BestOfN, False),
         "bo5_state": (20, True, BestOfN, False),
+        **dict.fromkeys(
+            ["bo2_state", "bo10_state", "gated_state", "model_state"], (20, True, BestOfN, False)
+        ),
         "shuffled_state": (20, True, BestOfN, True),
         "tournament_state": (20, True, Knockout, False),
         "memory_state": (20, True, BestOfN, False),
@@ -188,3 +194,29 @@ def test_another_agent_package_in_the_current_folder_is_named(tmp_path):
     refused = command("-m", "harness.run", "+env=miniwob", cwd=tmp_path)
     assert refused.returncode == 1
     assert "agent/__init__.py shadows" in refused.stderr
+
+
+def test_a_trained_stack_takes_only_the_roles_that_the_user_leaves(tmp_path):
+    def stacked(*overrides):
+        return configure("+env=gitea", f"trained={tmp_path}/", "arms=[bo5_state,model_state]", *overrides)
+
+    whole = stacked()
+    assert whole.models.policy.adapter == f"{tmp_path}/policy" and whole.policy.copying
+    assert whole.arms["bo5_state"].world_model["file"] == f"{tmp_path}/memory.jsonl"
+    assert whole.arms["model_state"].world_model == {"_target_": "world_model.LLMWorldModel"}
+
+    mixed = stacked("models.policy.name=big", "models.ranker.adapter=mine", "models.world_model.adapter=mine")
+    assert (mixed.models.policy.adapter, mixed.policy.copying) == (None, False)
+    assert (mixed.models.ranker.adapter, mixed.models.ranker.state_adapter) == ("mine", None)
+    assert mixed.arms["bo5_state"] == mixed.arms["model_state"]
+
+    peeking = stacked("arms.bo5_state.world_model._target_=world_model.Peek")
+    assert peeking.arms["bo5_state"].world_model == {"_target_": "world_model.Peek"}
+    with pytest.raises(SetupError, match="is no folder"):
+        configure("+env=gitea", "trained=absent")
+
+
+def test_only_a_cross_encoder_is_given_every_action():
+    assert assemble("+env=miniwob", "arms=ranker_alone").roles == {"ranker_alone": ["ranker"]}
+    with pytest.raises(SetupError, match="needs a cross-encoder"):
+        assemble("+env=miniwob", "models=openai", "arms=ranker_alone")

@@ -10,7 +10,7 @@ from agent.identity import identities, state_id
 from agent.page import Node
 from agent.protocols import Candidate
 from agent.situation import Situation
-from rankers.cross_encoder import passage
+from rankers.passages import pairs
 from rankers.preferences import rules
 from rankers.preferences.examples import Rationale
 from rankers.preferences.graph import ElementGraph, Virtual
@@ -130,7 +130,8 @@ def test_every_negative_can_be_carried_out_and_is_wrong(number, at_random):
 
 def test_a_fill_gets_a_plausible_value_and_a_button_a_click():
     found = negatives(1)
-    assert found[Fill("from", "June")] == "wrong_value"
+    wrong = [action for action, rule in found.items() if rule == "wrong_value"]
+    assert wrong and all(each.bid == "from" and each.value != "May" for each in wrong)
     assert found[Fill("to", "May")] == found[Click("go")] == "act_too_early"
     assert SelectOption("size", ("L",)) not in found
 
@@ -152,13 +153,13 @@ def test_a_task_that_types_is_offered_typing_out_of_turn_and_one_that_asks_a_mad
 
 
 def test_stops_are_early_or_wrong_but_never_right():
-    assert [rule for action, rule in negatives(0).items() if isinstance(action, Answer)] == ["premature_stop"]
+    assert negatives(0)[Answer("Done")] == "premature_stop"
     last = negatives(5)
     assert last[Answer("$7.00")] == "wrong_answer" and Answer("$12.50") not in last
     hopeless = Trajectory("shop", "other", "Fly.", [Move(HOME, Infeasible("No wings."), None)])
     synthesis = Synthesis([SEARCH, hopeless], NO_BRANCHES, per_rule=1, seed=0)
     assert Infeasible("No wings.") in synthesis.negatives(SEARCH, 5)
-    assert [type(action) for action in synthesis.negatives(hopeless, 0) if not action.element] == [Answer]
+    assert [type(each) for each in synthesis.negatives(hopeless, 0) if not each.element] == [Scroll, Answer]
 
 
 @pytest.mark.parametrize(
@@ -199,7 +200,7 @@ def test_a_rationale_is_retold_for_the_other_order(verdict):
 
 def test_the_cross_encoder_can_tell_twins_apart():
     page = page_of(text("Ann"), Node("button", "Star", "1"), text("Bob"), Node("button", "Star", "2"))
-    passages = [passage(Situation("", page), Candidate(Click(bid))) for bid in "12"]
+    passages = pairs(Situation("", page), [Candidate(Click(bid)) for bid in "12"])[1]
     assert passages == ["click button Star in Ann.", "click button Star in Bob Ann."]
 
 
@@ -207,16 +208,28 @@ def test_the_cross_encoder_sees_what_has_been_dealt_with():
     page = page_of(
         Node("textbox", "City", "1", "Lima", ["editable"]), Node("checkbox", "Figs", "2", states=["checked"])
     )
-    passages = [passage(Situation("", page), Candidate(Click(bid))) for bid in "12"]
+    passages = pairs(Situation("", page), [Candidate(Click(bid)) for bid in "12"])[1]
     assert passages == ["click textbox City filled.", "click checkbox Figs checked."]
 
 
 def test_the_cross_encoder_reads_an_answer_where_the_page_gives_it():
     words = "Author", "Opened by", "Ann", "Tea", "Milk", "Labels", "Assignees", "Ann", "Due"
     situation = Situation("Who is assigned?", page_of(*map(text, words)))
-    passages = [passage(situation, Candidate(Answer(each))) for each in ("ann", "An", " ")]
-    assert passages[0] == "send_msg_to_user ann in Labels Assignees Ann Due."
+    passages = pairs(situation, [Candidate(Answer(each)) for each in ("ann", "An", " ")])[1]
+    assert passages[0] == "say ann in Labels Assignees Ann Due."
     assert not any(" in " in each for each in passages[1:])
+
+
+def test_the_cross_encoder_is_told_which_of_the_goal_is_left_and_what_meets_it():
+    start = Situation("Export the large orders.", HOME)
+    here = Situation(
+        start.goal, ORDERS, [start.turn(Click("orders"), ORDERS), start.turn(Scroll(0, 0), ORDERS)]
+    )
+    shown = [Candidate(Click("export")), Candidate(Click("go"), prediction="Shows Large; Orders.")]
+    assert pairs(here, shown) == (
+        "Export the large orders. Done: click link Orders. On: /orders Left: export large",
+        ["Meets export. click button Export.", "click button Search. Brings large. Shows Large; Orders."],
+    )
 
 
 def test_what_is_as_good_as_the_positive_is_dropped():

@@ -128,3 +128,17 @@ def test_a_wrong_file_is_named(tmp_path, content, message):
         (tmp_path / "m").write_text(content)
     with pytest.raises(SetupError, match=message):
         Memory(tmp_path / "m")
+
+
+async def test_a_site_at_another_address_is_known_by_its_origin(remember, tmp_path):
+    def linking(site):
+        return Page(site, "", Node("document", children=[Node("link", "Kiln", "1", url=f"{site}/kiln")]))
+
+    after = Page("http://a.test:1/kiln", "", Node("document", children=[Node("text", "Glazes")]))
+    unaware = remember(Move(linking("http://a.test:1"), Click("1"), after))
+    told = Memory(tmp_path / "memory.jsonl", origin="http://a.test:1/")
+    moved = Situation("", linking("http://b.test"))
+    assert await unaware.predict(moved, Click("1")) is None
+    assert await told.predict(moved, Click("1")) == "Opens /kiln. Shows Glazes."
+    with pytest.raises(SetupError, match="not an address"):
+        Memory(tmp_path / "memory.jsonl", origin="a.test")

@@ -6,11 +6,13 @@ from collections.abc import Sequence
 from pathlib import Path
 from string import Template
 
-from agent.actions import Action, Stop
-from agent.identity import state_id
+from agent.actions import Action
+from agent.errors import SetupError
+from agent.identity import origin_of, state_id
+from agent.places import located
 from agent.protocols import WorldModel
 from agent.situation import Situation
-from world_model.effects import ENDS, Effect
+from world_model.effects import Effect, foregone
 from world_model.memory.file import read_memory
 from world_model.memory.witness import Occasion, Witness, occasion_of
 
@@ -23,10 +25,21 @@ _OWN_WORDS = re.compile(r"\$\{link\}|\w+(?: '\$\{name\}')? (?:value='\$\{value\}
 class Memory:
     """Read once and never changed, so that no episode of an evaluation learns from another."""
 
-    def __init__(self, file: Path, fallback: WorldModel | None = None, as_if_new: bool = False) -> None:
-        """`as_if_new` ignores what was learned in the very state asked about: for training a ranker."""
-        self.fallback, self._as_if_new = fallback, as_if_new
-        self.source, witnesses = read_memory(file.expanduser())
+    def __init__(
+        self,
+        file: Path,
+        fallback: WorldModel | None = None,
+        as_if_new: bool = False,
+        origin: str | None = None,
+    ) -> None:
+        """`as_if_new` ignores what was learned in the very state asked about: for training a ranker.
+
+        `origin` is where the site was explored, if it may now be at another address.
+        """
+        self.fallback, self._as_if_new, self._origin = fallback, as_if_new, origin and origin_of(origin)
+        if origin and not self._origin:
+            raise SetupError(f"origin={origin} is not an address such as http://localhost:3000.")
+        self.source, witnesses = read_memory(located(file))
         self.learned_states = frozenset(() if as_if_new else (witness.state for witness in witnesses))
         self._by_key: defaultdict[str, list[Witness]] = defaultdict(list)
         for witness in witnesses:
@@ -35,9 +48,9 @@ class Memory:
                     self._by_key[key].append(witness)
 
     async def predict(self, situation: Situation, action: Action) -> str | None:
-        if isinstance(action, Stop):
-            return ENDS
-        if occasion := occasion_of(situation.page, action):
+        if known := foregone(action):
+            return known
+        if occasion := occasion_of(situation.page, action, self._origin):
             ignored = state_id(situation.page) if self._as_if_new else None
             for key in occasion.keys:
                 witnesses = [each for each in self._by_key.get(key, ()) if each.state != ignored]

@@ -40,7 +40,8 @@ class Witness(Record):
     """With `${slot}` for each particular and address."""
 
 
-def occasion_of(page: Page, action: Action) -> Occasion | None:
+def occasion_of(page: Page, action: Action, origin: str | None = None) -> Occasion | None:
+    """With an `origin`, the keys are those that the page would have there."""
     node = page.elements.get(action.element or "")
     if node is None or node.id is None:
         return None
@@ -71,20 +72,28 @@ def occasion_of(page: Page, action: Action) -> Occasion | None:
         **{f"page{number}": text for number, text in enumerate(like.particulars[:own])},
     }
     here = relative(page.url, page)
-    keys = [_key(how, form) for form in forms]
+
+    def key(*parts: object) -> str:
+        return _digest(json.dumps(parts).replace(site, origin or site))
+
+    keys = [key(how, form) for form in forms]
     if link:
         stays = link.partition("#")[0] == here
         if not stays:  # An address shows the same page, wherever the link to it is.
-            keys.insert(1, _key(how[:2], [site, link]))
+            keys.insert(1, key(how[:2], [site, link]))
         # Last of all: do this site's links lead where they say?
-        keys.append(_key(how[:2], [site, link.startswith("/"), stays]))
+        keys.append(key(how[:2], [site, link.startswith("/"), stays]))
     fields = () if link else (each for each in page.elements.values() if "editable" in each.states)
-    entries = {f"entry{_key(each.role, each.name)}": each.value[:200] for each in fields if each.value}
+    entries = {
+        f"entry{_digest(json.dumps([each.role, each.name]))}": each.value[:200]
+        for each in fields
+        if each.value
+    }
     return Occasion(keys, particulars, {"link": link, "here": here}, entries)
 
 
-def _key(how: object, form: object) -> str:
-    return blake2b(json.dumps([how, form]).encode(), digest_size=8).hexdigest()
+def _digest(text: str) -> str:
+    return blake2b(text.encode(), digest_size=8).hexdigest()
 
 
 def witness_of(move: Move) -> Witness | None:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from agent.models.local.runtime import compute, thread_count
 from agent.models.messages import Completion, Request
+from agent.places import located
 
 if TYPE_CHECKING:
     from agent.models.local.engine import Engine
@@ -16,9 +17,7 @@ class LocalBackend:
     """`name` is a hub id or a folder, and `adapter` a PEFT LoRA folder. Equal backends share one copy."""
 
     def __init__(self, name: str, adapter: str | None = None, threads: int | None = None) -> None:
-        self._load = partial(
-            _load, name, Path(adapter).expanduser() if adapter else None, thread_count(threads)
-        )
+        self._load = partial(_load, name, located(adapter) if adapter else None, thread_count(threads))
         self._name = self._label = name
         self._adapter = adapter
         self._engine: Engine | None = None
@@ -48,7 +47,7 @@ def label_of(name: str, adapter: str | None) -> str:
         return name
     from agent.models.local.conversion.lora import adapter_files
 
-    files = adapter_files(Path(adapter).expanduser())
+    files = adapter_files(located(adapter))
     return f"{name}+{adapter}@{sha256(b''.join(file.read_bytes() for file in files)).hexdigest()[:8]}"
 
 

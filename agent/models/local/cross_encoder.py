@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 from functools import partial
-from pathlib import Path
 
 from agent.models.local.backend import label_of
 from agent.models.local.runtime import compute, open_session, thread_count
 from agent.models.local.text import valid_unicode
+from agent.places import located
 
 _CHARACTERS_PER_TOKEN = 100
 """WordPiece reads a longer word as one unknown token. Text past this many a token is never split."""
@@ -55,7 +55,7 @@ class _Classifier:
         self._limit: int = checkpoint.config["max_position_embeddings"]
         self._tokenizer = checkpoint.tokenizer()
         self._tokenizer.enable_truncation(self._limit)
-        graph = converted(checkpoint, build_bert, Path(adapter).expanduser() if adapter else None)
+        graph = converted(checkpoint, build_bert, located(adapter) if adapter else None)
         self._session = open_session(graph, threads)
 
     def score(self, pair: tuple[str, str]) -> tuple[float, int]:

@@ -45,10 +45,13 @@ class MiniWoB:
         async with serve_pages() as self._site:
             # Instance by instance, so that a partial run covers every task.
             yield [
-                Task(f"{name}.{seeds[name][instance]}", name, ("miniwob",), labels={"split": self.split})
+                Task(f"{name}.{seeds[name][instance]}", name, ("miniwob",), labels=self._labels(name))
                 for instance in range(self.instances)
                 for name in self._names
             ]
+
+    def _labels(self, name: str) -> dict[str, str]:
+        return {"split": self.split, "template": "unseen" if name in catalogue().sets["held_out"] else "seen"}
 
     @asynccontextmanager
     async def episode(self, task: Task, browser: Browser) -> AsyncIterator["MiniWoBEpisode"]:

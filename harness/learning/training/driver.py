@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from itertools import islice
+from math import ceil
 from pathlib import Path
 from typing import Any
 
@@ -145,7 +146,7 @@ class Driver:
             if sequences % stage.micro_batch:
                 raise SetupError(f"{name}.micro_batch must divide a step's {sequences} sequences.")
             common = self._arguments(stage, checkpoints, sequences)
-            count = stage.steps * stage.batch * self.processes.num_processes
+            count = ceil(stage.steps * stage.batch * self.processes.num_processes / stage.passes)
             try:
                 trainer = make_trainer(common, count)
             except (TypeError, ValueError, ImportError) as error:

@@ -40,13 +40,14 @@ class ClonePolicy(_FromPreferences):
         examples = self.examples()
         steps = examples.steps()
 
-        hidden = []
+        hidden = 0
 
         def replies() -> Iterator[tuple[list[Message], str]]:
+            nonlocal hidden
             for step in steps:
                 action = parse_action(step.positive.action)
-                if not (taught := list(lessons(examples.situation(step), action, self.page_tokens))):
-                    hidden.append(step)
+                taught = list(lessons(examples.situation(step), action, self.page_tokens))
+                hidden += not taught
                 yield from taught
 
         driver = self.driver(
@@ -54,9 +55,7 @@ class ClonePolicy(_FromPreferences):
         )
         driver.supervise("policy", self.supervised, replies)
         if hidden:
-            console.print(
-                f"Left out: {len(hidden):,} × a step whose element is too far down. Raise page_tokens."
-            )
+            console.print(f"Left out: {hidden:,} × a step whose element is too far down. Raise page_tokens.")
         self.say_where(driver, console)
 
 
@@ -78,16 +77,19 @@ class TrainPRM(_FromPreferences):
 @dataclass(kw_only=True)
 class TrainCrossEncoder(_FromPreferences):
     predictions: bool = False
+    negatives: PositiveInt = 5
+    """How many of a step's are drawn each time that it comes round."""
 
     async def run(self, console: Console) -> None:
         examples = self.examples(self.predictions)
 
         def rows(count: int) -> list[dict[str, Any]]:
-            return [
-                {"query": query, "passages": passages} for query, passages in islice(examples.lists(), count)
-            ]
+            lists = islice(examples.lists(self.negatives), count)
+            return [{"query": query, "passages": passages} for query, passages in lists]
 
         states = [step.state for step in examples.steps()]
-        driver = self.driver(examples.data, states, console, predictions=self.predictions)
+        driver = self.driver(
+            examples.data, states, console, predictions=self.predictions, negatives=self.negatives
+        )
         driver.prefer("ranker", self.supervised, rows)
         self.say_where(driver, console)

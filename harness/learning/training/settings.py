@@ -12,6 +12,8 @@ class Stage(Settings):
     """0 leaves the stage out."""
     batch: PositiveInt = 8
     """Examples in each step, on each device."""
+    passes: PositiveInt = 1
+    """How often an example is seen. The steps then need so many times fewer of them."""
     micro_batch: PositiveInt = 4
     """How many of them go through the model at once."""
     learning_rate: PositiveFloat

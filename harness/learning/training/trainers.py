@@ -25,9 +25,9 @@ class CPUSFTTrainer(SFTTrainer):  # type: ignore[misc]
 
 
 class BradleyTerryTrainer(transformers.Trainer):  # type: ignore[misc]
-    """A row has a `query` and its `passages`, the best first. That one is read once for all of its pairs.
+    """A row has a `query` and its `passages`, the best first. The loss is Bradley and Terry's, for many.
 
-    TRL's RewardTrainer would read it again for each, and gives BERT no segment ids.
+    It spends itself on the closest rival. TRL's RewardTrainer takes only two, and gives BERT no segment ids.
     """
 
     def __init__(self, model: Any, config: Any, data: Any, tokenizer: Any) -> None:
@@ -45,4 +45,4 @@ class BradleyTerryTrainer(transformers.Trainer):  # type: ignore[misc]
     def compute_loss(self, model: Any, inputs: dict[str, Any], *_: Any, **__: Any) -> Any:
         sizes = inputs.pop("sizes").tolist()
         rows = model(**inputs).logits.squeeze(-1).split(sizes)
-        return torch.stack([-torch.nn.functional.logsigmoid(row[0] - row[1:]).mean() for row in rows]).mean()
+        return torch.stack([-row.log_softmax(0)[0] for row in rows]).mean()

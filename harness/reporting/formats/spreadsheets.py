@@ -21,7 +21,7 @@ _COUNTS = {"episodes", "successes", "errors", "steps", "success_rate", "safety_e
 def spreadsheets(study: Study) -> dict[str, str]:
     """By file name."""
     sheets = {"arms": map(_arm_row, study.arms), "pairs": _pair_rows(study), "episodes": episode_rows(study)}
-    return {f"{name}.csv": _csv(rows) for name, rows in sheets.items()}
+    return {f"{name}.csv": as_csv(rows) for name, rows in sheets.items()}
 
 
 def episode_rows(study: Study) -> Iterator[Row]:
@@ -74,7 +74,7 @@ def _ends(name: str, interval: tuple[float, float] | None) -> Row:
     return dict(zip((f"{name}_low", f"{name}_high"), interval or (None, None), strict=True))
 
 
-def _csv(rows: Iterable[Mapping[str, Any]]) -> str:
+def as_csv(rows: Iterable[Mapping[str, Any]]) -> str:
     text = io.StringIO()
     # Quoted, so that a spreadsheet that splits on semicolons finds no new cell inside a text.
     writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")

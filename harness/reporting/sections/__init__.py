@@ -16,6 +16,7 @@ def sections_of(study: Study) -> dict[str, list[Table]]:
             results.results_table(study),
             success.pairs_table(study),
             success.sites_table(study),
+            success.labels_table(study),
             published_table(study),
             success.flips_table(study),
         ],

@@ -1,5 +1,6 @@
 """Who solved what: by site, and arm against arm."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
 from agent.records.stored import EpisodeRecord
@@ -10,6 +11,7 @@ from harness.reporting.sections.results import arms_table
 from harness.reporting.tables import Link, Table
 from harness.reporting.wording import counted, one_line, outcome, p_value, share
 
+_MOST_GROUPS = 6
 _FEWEST_DECISIVE = 6
 """With five templates all one way, the exact p-value is still 0.0625."""
 
@@ -83,6 +85,26 @@ def _solved_on(site: str, arm: Arm) -> str | None:
     if not (solved and arm.run.scored):
         return None
     return Link(share(sum(solved), len(solved)), view="traces", site=site, only=arm.label)
+
+
+def labels_table(study: Study) -> Table:
+    """By each label that divides the tasks into a few groups, such as seen and unseen templates."""
+    values = defaultdict(set)
+    for episode in study.tasks.values():
+        for label, value in episode.labels.items():
+            values[label].add(value)
+    cells = {
+        f"{label}: {value}": [_solved_with(label, value, arm) for arm in study.arms]
+        for label, own in values.items()
+        if 1 < len(own) <= _MOST_GROUPS
+        for value in sorted(own)
+    }
+    return arms_table("Success by label", study.arms, cells)
+
+
+def _solved_with(label: str, value: str, arm: Arm) -> str | None:
+    solved = [each.success for each in arm.played.values() if each.labels.get(label) == value]
+    return share(sum(solved), len(solved)) if solved and arm.run.scored else None
 
 
 def flips_table(study: Study) -> Table:

@@ -159,8 +159,11 @@ async def test_the_cross_encoder_learns_its_pairs_and_is_scored(mined, tmp_path,
 
     async def shares(prediction, **adapters):
         judge = CrossEncoderJudge(ModelSettings(provider="cross_encoder", name="tiny", **adapters))
-        shown = [Candidate(Click(bid), prediction=prediction) for bid in ("orders", "old")]
+        shown = [Candidate(Click(bid), votes, "", prediction) for bid, votes in (("orders", 1), ("old", 9))]
         return (await judge.compare(Situation(SEARCH.goal, SEARCH.moves[0].page), shown)).shares
+
+    (first, second), (weighed_first, weighed_second) = await shares(None), await shares(None, vote_weight=0.5)
+    assert weighed_second / weighed_first == pytest.approx(3 * second / first)
 
     trained = "results/ranker-graph/ranker"
     assert await shares(None, state_adapter=trained) == await shares(None)

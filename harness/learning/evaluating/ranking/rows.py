@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 from contextlib import AsyncExitStack
 from dataclasses import dataclass, replace
 from functools import cache
-from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
 from agent.errors import SetupError
 from agent.models.client import Model
 from agent.models.settings import ModelSettings
+from agent.places import located
 from agent.protocols import Ranker
 from agent.settings import Settings
 from harness.config.assembly import Loaded, conforming
@@ -107,6 +107,6 @@ def _versions(settings: Any, key: str = "") -> Iterator[object]:
         # Our rankers have their judges and their wording in other files.
         yield code_digest("agent.page", "rankers" if module.startswith("rankers.") else module)
     elif isinstance(settings, str) and key.endswith(("name", "adapter", "file")):
-        path = Path(settings).expanduser()
+        path = located(settings)
         files = sorted(path.iterdir()) if path.is_dir() else [path]
         yield [(file.stat().st_size, file.stat().st_mtime_ns) for file in files if file.is_file()]

@@ -1,0 +1,8 @@
+_target_: harness.learning.evaluating.study.recipe.PublishStudy
+runs:
+  - results/study-runs/gitea
+  - results/study-runs/miniwob
+  - results/study-runs/gitea-untrained
+  - results/study-runs/miniwob-untrained
+out: results/study
+headline: [react, bo5, bo5_state]

@@ -1,0 +1,1 @@
+"""The figures that are published of the study, from its runs."""

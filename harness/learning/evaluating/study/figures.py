@@ -1,0 +1,97 @@
+"""What the study says of one run beyond its summary: seen and unseen templates, and why episodes failed."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from agent.records.stored import EpisodeRecord, PageRecord, StopReason
+from harness.config.components import build
+from harness.environment import Demonstrating, Task
+from harness.learning.evaluating.study.departures import Departure, departure
+from harness.reporting.figures.pairs import all_pairs
+from harness.reporting.figures.run import Run, parsed_steps
+from harness.reporting.formats.spreadsheets import Row
+
+NOVELTIES = ("seen", "unseen")
+_ENDINGS = {
+    StopReason.ENVIRONMENT_DONE: "ended the task wrongly",
+    StopReason.ANSWERED: "stopped too early",
+    StopReason.STEP_LIMIT: "went on until a limit",
+    StopReason.REPEATED_ACTION: "went on until a limit",
+}
+
+
+class Findings:
+    def __init__(self, run: Run) -> None:
+        self.run = run
+        self.played = {arm: run.played_by(arm) for arm in run.manifest.models}
+        self._departures = _departures(run)
+
+    def cause(self, episode: EpisodeRecord) -> str:
+        """Without a reference solution, only how it ended is known."""
+        if episode.success:
+            return ""
+        if left := self._departures.get(episode.attempt):
+            return left.cause
+        return _ENDINGS.get(episode.stop_reason, episode.stop_reason.value)
+
+    def outcomes(self) -> Iterator[Row]:
+        for episode in sorted(self.run.episodes, key=lambda each: (each.arm, each.task)):
+            yield {
+                "arm": episode.arm,
+                "task": episode.task,
+                "template": episode.labels.get("template", ""),
+                "success": int(episode.success),
+                "steps": episode.steps,
+                "cause": self.cause(episode),
+            }
+
+    def figures(self) -> dict[str, Any]:
+        shared = set.intersection(*map(set, self.played.values()))
+        groups = {
+            "all": self.run.episodes,
+            **{
+                novelty: [each for each in self.run.episodes if each.labels.get("template") == novelty]
+                for novelty in NOVELTIES
+            },
+            "played_by_every_arm": [each for each in self.run.episodes if each.task in shared],
+        }
+        return {name: self._of_group(episodes) for name, episodes in groups.items() if episodes}
+
+    def _of_group(self, episodes: Sequence[EpisodeRecord]) -> dict[str, Any]:
+        played: dict[str, dict[str, EpisodeRecord]] = {arm: {} for arm in self.played}
+        for episode in episodes:
+            played[episode.arm][episode.task] = episode
+        return {
+            "arms": {arm: self._of_arm(list(own.values())) for arm, own in played.items() if own},
+            "pairs": [pair.model_dump(mode="json", exclude={"p_holm"}) for pair in all_pairs(played)],
+        }
+
+    def _of_arm(self, episodes: Sequence[EpisodeRecord]) -> dict[str, Any]:
+        left = [self._departures[each.attempt] for each in episodes if each.attempt in self._departures]
+        steps = sum(each.steps for each in left)
+        return {
+            "episodes": len(episodes),
+            "successes": sum(each.success for each in episodes),
+            "right_action_offered": sum(each.offered for each in left) / steps if steps else None,
+            "failures": dict(Counter(filter(None, map(self.cause, episodes))).most_common()),
+        }
+
+
+def _departures(run: Run) -> Mapping[str, Departure]:
+    """By attempt, where the environment has solutions."""
+    supplies = {"grader": lambda: None, "folder": lambda: run.folder.path}
+    env = build(run.config["env"], ["env"], supplies).instance
+    if not isinstance(env, Demonstrating):
+        return {}
+    pages = defaultdict(list)
+    for record in run.folder.read(PageRecord):
+        if record.page:
+            pages[record.attempt].append(record.page)
+    return {
+        episode.attempt: departure(
+            env.demonstration(Task(episode.task)),
+            zip((page.restored() for page in pages[episode.attempt]), parsed_steps(lines), strict=False),
+        )
+        for episode, lines in run.step_lines([each for each in run.episodes if not each.error])
+    }

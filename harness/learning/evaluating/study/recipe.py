@@ -1,0 +1,75 @@
+"""From the study's runs to the small files that stand behind its published figures."""
+
+import json
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+from pydantic import Field
+from rich.console import Console
+
+from agent.errors import SetupError
+from harness.learning.evaluating.study.chart import chart
+from harness.learning.evaluating.study.figures import Findings
+from harness.learning.recipes import AsList, UserPath
+from harness.reporting.figures.run import Run
+from harness.reporting.formats.spreadsheets import as_csv
+from harness.reporting.tables import Table, print_table
+from harness.reporting.wording import NOT_APPLICABLE, share
+from harness.running.store import RunFolder
+from harness.terminal import plain
+
+
+@dataclass(kw_only=True)
+class PublishStudy:
+    runs: Annotated[list[UserPath], AsList, Field(min_length=1)]
+    out: UserPath
+    """It gets a folder for each run, of the same name."""
+    headline: Annotated[list[str], AsList, Field(min_length=1)]
+    """The arms to draw, for each run that has them all."""
+
+    async def run(self, console: Console) -> None:
+        runs = {path.resolve().name: Run(RunFolder(path)) for path in self.runs}
+        if len(runs) < len(self.runs):
+            raise SetupError("Two of the runs' folders have the same name. Rename one.")
+        for name, run in runs.items():
+            if not (run.episodes and run.scored):
+                raise SetupError(f"{run.folder.path} has no scored episode yet.")
+            findings, folder = Findings(run), RunFolder(self.out / name)
+            figures = findings.figures()
+            folder.path.mkdir(parents=True, exist_ok=True)
+            folder.replace("summary.json", run.summary.model_dump_json(indent=2) + "\n")
+            folder.replace("outcomes.csv", as_csv(findings.outcomes()))
+            folder.replace("findings.json", json.dumps(figures, indent=2) + "\n")
+            for table in _tables(name, figures):
+                print_table(console, table)
+        drawn = {
+            name: run.summary for name, run in runs.items() if run.summary.arms.keys() >= {*self.headline}
+        }
+        if drawn:
+            RunFolder(self.out).replace("success.svg", chart(drawn, self.headline))
+        console.print(plain(f"\nWritten to {self.out}"), soft_wrap=True)
+
+
+def _tables(name: str, figures: dict[str, Any]) -> Iterator[Table]:
+    arms = figures["all"]["arms"]
+    rows = [
+        [
+            arm,
+            *(_solved(group["arms"].get(arm)) for group in figures.values()),
+            NOT_APPLICABLE if own["right_action_offered"] is None else f"{own['right_action_offered']:.1%}",
+        ]
+        for arm, own in arms.items()
+    ]
+    yield Table(name, ["", *(group.replace("_", " ") for group in figures), "right action offered"], rows)
+    causes = sum((Counter(own["failures"]) for own in arms.values()), Counter[str]())
+    rows = [
+        [cause, *(str(own["failures"].get(cause, 0)) for own in arms.values())]
+        for cause, _ in causes.most_common()
+    ]
+    yield Table("failures by cause", ["", *arms], rows)
+
+
+def _solved(arm: dict[str, Any] | None) -> str:
+    return share(arm["successes"], arm["episodes"]) if arm else NOT_APPLICABLE

@@ -1,0 +1,33 @@
+import pytest
+
+from agent.actions import Answer, Click, Scroll
+from agent.records.stored import CandidateRecord, StepRecord
+from harness.learning.evaluating.study.departures import Departure, departure
+from tests.support.situations import shop
+
+SOLUTION = [lambda _: Click("3"), lambda _: Answer("Red")]
+
+
+def step(*actions, shown="[3] link 'Cart'"):
+    """The first action is the one picked."""
+    candidates = [
+        CandidateRecord(action=str(each), description="", votes=1, reasoning="", prediction=None, score=None)
+        for each in actions
+    ]
+    return shop(), StepRecord.model_construct(page=shown, candidates=candidates, pick=0)
+
+
+@pytest.mark.parametrize(
+    ("played", "expected"),
+    [
+        ([step(Scroll(0, 0)), step(Click("4")), step(Answer("red"))], (2, 2, "followed the solution")),
+        ([step(Click("2"), Click("3"))], (1, 1, "offered, but another was picked")),
+        ([step(Answer("Red"), Click("3"))], (1, 1, "offered, but it stopped instead")),
+        ([step(Click("2")), step(Click("3"))], (1, 0, "not offered: the action")),
+        ([step(Click("2"), shown="")], (1, 0, "not offered: the element was not in the part read")),
+        ([step(Click("3")), step(Answer("Blue"))], (2, 1, "not offered: the answer or stop")),
+        ([step(Click("3")), step(Scroll(0, 0))], (1, 1, "read on until a limit")),
+    ],
+)
+def test_a_failure_is_put_down_to_the_first_step_off_the_solution(played, expected):
+    assert departure(SOLUTION, played) == Departure(*expected)
