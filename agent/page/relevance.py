@@ -11,6 +11,7 @@ _UNSPACED = (
     "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"  # Thai, Japanese and Chinese put no spaces between words.
 )
 _WORD = re.compile(rf"[^\W_{_UNSPACED}]+")
+_TERM = re.compile(rf"#?{_WORD.pattern}(?:\.\d+)*")
 _CHARACTER_PAIR = re.compile(rf"(?=([{_UNSPACED}]{{2}}))")
 _COMPOUND = re.compile(r"\w{1,64}(?:[-./@:,]\w{1,64}){1,8}")
 _ENDING = re.compile(r"(?<=\w{4})(?:ies|ing|ed|es|s|e|y)$")
@@ -53,8 +54,8 @@ def quoted_in(goal: str) -> list[str]:
 
 
 def stems(text: str) -> dict[str, str]:
-    """Each telling word, by its stem."""
-    words = (word for word in _WORD.findall(text.casefold()) if word not in STOP_WORDS)
+    """Each telling word, by its stem. `#4` and `v1.2` are words."""
+    words = (word for word in _TERM.findall(text.casefold()) if word not in STOP_WORDS)
     return {_ENDING.sub("", word): word for word in words}
 
 

@@ -36,7 +36,7 @@ def reply_pattern(situation: Situation, budget: int, brief: bool, copying: bool 
     texts = dict.fromkeys([Fill, Answer, Infeasible], _FREE_TEXT)
     if copying:
         shown = list(texts_shown(situation.page_text(budget)))
-        texts[Fill] = _copy_of([situation.goal, *shown])
+        texts[Fill] = _copy_of([situation.goal, *shown]) + " ?"  # A field's text may end in a space.
         texts[Answer] = _copy_of([*VERDICTS, *shown])
     # Grouped by how they end, so that a long ending is written once.
     openings = defaultdict(list)

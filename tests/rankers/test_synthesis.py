@@ -216,7 +216,7 @@ def test_the_cross_encoder_reads_an_answer_where_the_page_gives_it():
     words = "Author", "Opened by", "Ann", "Tea", "Milk", "Labels", "Assignees", "Ann", "Due"
     situation = Situation("Who is assigned?", page_of(*map(text, words)))
     passages = pairs(situation, [Candidate(Answer(each)) for each in ("ann", "An", " ")])[1]
-    assert passages[0] == "say ann in Labels Assignees Ann Due."
+    assert passages[0] == "say ann in Assignees * Due."
     assert not any(" in " in each for each in passages[1:])
 
 

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 from string import Template
+from typing import Literal
 
 from agent.actions import Action
 from agent.errors import SetupError
@@ -29,11 +30,12 @@ class Memory:
         self,
         file: Path,
         fallback: WorldModel | None = None,
-        as_if_new: bool = False,
+        as_if_new: bool | Literal["but_links"] = False,
         origin: str | None = None,
     ) -> None:
         """`as_if_new` ignores what was learned in the very state asked about: for training a ranker.
 
+        `but_links` still tells where a link leads, as for a new task on a site that has been explored well.
         `origin` is where the site was explored, if it may now be at another address.
         """
         self.fallback, self._as_if_new, self._origin = fallback, as_if_new, origin and origin_of(origin)
@@ -51,7 +53,8 @@ class Memory:
         if known := foregone(action):
             return known
         if occasion := occasion_of(situation.page, action, self._origin):
-            ignored = state_id(situation.page) if self._as_if_new else None
+            is_known = not self._as_if_new or (self._as_if_new == "but_links" and occasion.addresses["link"])
+            ignored = None if is_known else state_id(situation.page)
             for key in occasion.keys:
                 witnesses = [each for each in self._by_key.get(key, ()) if each.state != ignored]
                 if effect := _agreed(witnesses, occasion):

@@ -62,9 +62,11 @@ class Quest:
         unused = [value for value in given if value not in typed]
         texts = [text for node in page.root.walk() if (text := node.value if node.id else node.name)]
         copies = not unused or dice.random() < _COPYING_SHARE
-        values = (copies and texts) or unused or _values(page, self.goal)
+        values = [*texts, *given] if copies else unused
         dead = self._dead_ends[state_id(page)]
-        options = [each for each in _actions(page, values, dice) if _gesture(page, each) not in dead]
+        options = [
+            each for each in _actions(page, values or ["test"], dice) if _gesture(page, each) not in dead
+        ]
         weights = [self._weight(page, each, each in done, bool(unused)) for each in options]
         return dice.choices(options, weights)[0] if options else None
 
