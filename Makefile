@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: setup demo test branches matching ranking
+.PHONY: setup demo test branches matching stack ranking
 
 setup: .venv/installed
 	@$(BIN)/python -m harness.browser
@@ -32,19 +32,31 @@ matching: branches .venv/installed-dev
 	$(BIN)/python -m harness.evaluate recipe=matcher_controls out=results/matcher-controls.json
 
 PREFER := $(BIN)/python -m harness.mine recipe=preferences branches=results/branches \
-	'sources=[results/explore-gitea,results/explore-miniwob]'
+	'sources=[results/explore-gitea,results/explore-miniwob,results/solve-miniwob]'
+ship = mkdir -p results/stack/$(2) && cp results/$(1)/adapter_* results/$(1)/training.json results/stack/$(2)
 
-ranking: branches .venv/installed-dev
-	$(BIN)/python -m harness.mine recipe=memory
+# A policy, a world model, a memory and two rankers, for trained=results/stack.
+stack: branches .venv/installed-dev
+	$(BIN)/python -m harness.explore +env=miniwob env.instances=16 seed=1 actions=27000 branches=1 depth=6 \
+		until_solved=true out=results/solve-miniwob
+	$(BIN)/python -m harness.mine recipe=memory 'splits=[train,validation,held_out,unseen]' out=results/stack/memory.jsonl
 	$(PREFER)
-	$(PREFER) negatives=random out=results/preferences-random
-	$(BIN)/python -m harness.mine recipe=predict
+	$(BIN)/python -m harness.mine recipe=predict world_model.file=results/stack/memory.jsonl world_model.as_if_new=but_links
 	$(BIN)/python -m harness.train recipe=policy
-	$(BIN)/python -m harness.mine recipe=sample
-	$(BIN)/python -m harness.mine recipe=predict data=results/sampled-actions out=results/sampled
-	$(BIN)/python -m harness.train recipe=cross_encoder data=results/preferences-random out=results/ranker-random
+	$(BIN)/python -m harness.train recipe=world_model grpo.steps=0
 	$(BIN)/python -m harness.train recipe=cross_encoder
 	$(BIN)/python -m harness.train recipe=cross_encoder data=results/preferences-state out=results/ranker-graph-state predictions=true
+	$(call ship,policy/policy,policy)
+	$(call ship,world-model/supervised,world-model)
+	$(call ship,ranker-graph/ranker,ranker)
+	$(call ship,ranker-graph-state/ranker,state-ranker)
+
+ranking: stack
+	$(BIN)/python -m harness.mine recipe=memory
+	$(PREFER) negatives=random out=results/preferences-random
+	$(BIN)/python -m harness.train recipe=cross_encoder data=results/preferences-random out=results/ranker-random
+	$(BIN)/python -m harness.mine recipe=sample
+	$(BIN)/python -m harness.mine recipe=predict data=results/sampled-actions out=results/sampled
 	$(BIN)/python -m harness.evaluate recipe=ranking views=actions
 
 $(BIN)/python:

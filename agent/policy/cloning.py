@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from agent.actions import Action, Answer
+from agent.actions import Action, Answer, Click
 from agent.models.messages import Message
 from agent.page.budget import NEXT_PART
 from agent.page.relevance import whole_word
 from agent.policy.brief import brief_prompt
 from agent.policy.grammar import VERDICTS, brief_reply, shown_ids
+from agent.policy.voting import leads_to
 from agent.situation import Situation
 
 _MOST_PARTS = 3
@@ -16,10 +17,20 @@ _MOST_PARTS = 3
 
 def lessons(situation: Situation, action: Action, budget: int) -> Iterator[tuple[list[Message], str]]:
     """Prompts and their replies. The policy can name only what it is shown, so it may read on first."""
+    action = nearest_way(situation, action, budget)
     parts = reading_on(situation, action, budget)
     for shown in parts:
         reply = brief_reply(shown, budget, action if shown is parts[-1] else NEXT_PART)
         yield brief_prompt(shown, budget, examples=False), reply
+
+
+def nearest_way(situation: Situation, action: Action, budget: int) -> Action:
+    """For a link that is not shown, one to the same address that is."""
+    elements, shown = situation.page.elements, shown_ids(situation, budget)
+    if not isinstance(action, Click) or action.bid in shown or not (url := leads_to(action, situation.page)):
+        return action
+    twins = (action.on(bid) for bid in elements if bid in shown)
+    return next((twin for twin in twins if leads_to(twin, situation.page) == url), action)
 
 
 def reading_on(situation: Situation, action: Action, budget: int) -> list[Situation]:

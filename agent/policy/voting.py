@@ -42,17 +42,16 @@ def _effect(action: Action, page: Page) -> Hashable:
             return Goto(url.strip().rstrip("/"))
         case Press(bid, keys) if len(keys) > 1:
             return Press(bid, keys.casefold())
-        case Click(bid) if action == Click(bid):
-            link = page.elements[bid]
-            # Links that lead nowhere are buttons in disguise, and each may do something else.
-            if (
-                link.url
-                and link.url != page.url
-                and not link.url.endswith("#")
-                and "javascript:" not in link.url
-            ):
-                return link.role, link.name, link.url
+        case Click(bid) if url := leads_to(action, page):
+            return page.elements[bid].role, page.elements[bid].name, url
     return action
+
+
+def leads_to(click: Click, page: Page) -> str | None:
+    """For a plain click on a link. One that leads nowhere is a button in disguise, and may do anything."""
+    url = page.elements[click.bid].url
+    goes = url and url != page.url and not url.endswith("#") and "javascript:" not in url
+    return url if goes and click == Click(click.bid) else None
 
 
 def _echoes_any(key: Hashable, earlier: Sequence[Hashable]) -> bool:

@@ -201,6 +201,13 @@ def test_a_cloned_policy_reads_on_to_its_answer_instead_of_making_it_up():
     assert len(list(lessons(start, Answer("150 lines in all"), 300))) == 1
 
 
+def test_a_cloned_policy_takes_a_shown_link_to_the_same_address():
+    links = [Node("link", f"Item {n}", str(n), url=f"http://shop.test/{n % 399}") for n in range(400)]
+    page = page_of(*links[:200], links[-1], *links[200:-1])
+    ((_, reply),) = lessons(Situation("Buy it.", page), Click("399"), 300)
+    assert reply.endswith("<action>click('0')</action>")
+
+
 async def test_without_a_policy_every_distinct_action_is_offered_once():
     proposal = await EveryAction(600).propose(situation('Search for "blue mug".'))
     actions = [each.action for each in proposal.candidates]

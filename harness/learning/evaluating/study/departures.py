@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from agent.actions import Action, Answer, Click, Stop, parse_action
 from agent.errors import ActionError
-from agent.identity import steady_url
 from agent.page import Page
 from agent.page.budget import NEXT_PART
+from agent.policy.voting import leads_to
 from agent.records.stored import StepRecord
 
 Solution = Sequence[Callable[[Page], Action]]
@@ -57,6 +57,5 @@ def _same(action: Action, wanted: Action, page: Page) -> bool:
     if isinstance(action, Answer) and isinstance(wanted, Answer):
         return wanted == _ANY_WORDS or action.text.strip().casefold() == wanted.text.casefold()
     if isinstance(action, Click) and isinstance(wanted, Click):
-        links = {steady_url(page.elements[each.bid].url or page.url) for each in (action, wanted)}
-        return action == wanted or (len(links) == 1 and links != {steady_url(page.url)})
+        return (leads_to(action, page) or action) == (leads_to(wanted, page) or wanted)
     return isinstance(action, Stop) or action == wanted
