@@ -1,8 +1,5 @@
-# What `trained=` puts in place of each role. docs/results.md says how these values were chosen.
-# The environments that the packaged stack was trained for, and where its memory met them.
-origins:
-  gitea: http://127.0.0.1:3300
-  miniwob: http://127.0.0.1:8160
+# What `trained=` puts in place of each role.
+sites: [gitea, miniwob]
 roles:
   policy:
     model: {provider: local, name: HuggingFaceTB/SmolLM2-135M-Instruct, adapter: "${folder}/policy"}
@@ -13,7 +10,7 @@ roles:
     part:
       _target_: world_model.Memory
       file: ${folder}/memory.jsonl
-      origin: ${origin}
+      site: ${site}
       fallback: {_target_: world_model.LLMWorldModel}
   ranker:
     model:

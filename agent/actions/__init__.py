@@ -2,6 +2,7 @@
 
 from agent.actions.reply import Reply, parse_action, parse_reply
 from agent.actions.types import (
+    DONE,
     Action,
     Answer,
     Click,
@@ -22,6 +23,7 @@ from agent.actions.types import (
 )
 
 __all__ = [
+    "DONE",
     "Action",
     "Answer",
     "Click",

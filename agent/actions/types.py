@@ -144,3 +144,7 @@ class Answer(Stop):
 @dataclass(frozen=True)
 class Infeasible(Stop):
     name = "report_infeasible"
+
+
+DONE = Answer("Done")
+"""How a task that asks nothing is ended."""

@@ -7,12 +7,12 @@ from collections import defaultdict
 from collections.abc import Sequence
 from itertools import accumulate
 
-_UNSPACED = (
+UNSPACED = (
     "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"  # Thai, Japanese and Chinese put no spaces between words.
 )
-_WORD = re.compile(rf"[^\W_{_UNSPACED}]+")
+_WORD = re.compile(rf"[^\W_{UNSPACED}]+")
 _TERM = re.compile(rf"#?{_WORD.pattern}(?:\.\d+)*")
-_CHARACTER_PAIR = re.compile(rf"(?=([{_UNSPACED}]{{2}}))")
+_CHARACTER_PAIR = re.compile(rf"(?=([{UNSPACED}]{{2}}))")
 _COMPOUND = re.compile(r"\w{1,64}(?:[-./@:,]\w{1,64}){1,8}")
 _ENDING = re.compile(r"(?<=\w{4})(?:ies|ing|ed|es|s|e|y)$")
 STOP_WORDS = frozenset(
@@ -51,6 +51,11 @@ def most_relevant(texts: Sequence[str], goal: str) -> list[int]:
 def quoted_in(goal: str) -> list[str]:
     """What a goal puts in quotes is what it wants typed or found."""
     return _QUOTED.findall(goal)
+
+
+def words_of(goal: str) -> list[str]:
+    """As one might type them: a date, a version or an address is one word."""
+    return re.findall(r"\w+(?:[./@:-]\w+)*", goal)
 
 
 def stems(text: str) -> dict[str, str]:

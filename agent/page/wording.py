@@ -68,6 +68,10 @@ def words(text: str) -> str:
     return text
 
 
+def shown_ids(text: str) -> set[str]:
+    return set(re.findall(r"\[(\w+)\] ", text))
+
+
 def without_ids(line: str) -> str:
     return _ID.sub("", line)
 

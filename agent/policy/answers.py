@@ -4,6 +4,8 @@ import re
 from dataclasses import dataclass
 from itertools import pairwise
 
+LONGEST_ANSWER = 60
+"""In characters: a longer text of a page is not tried as an answer."""
 _FILLER = frozenset(
     """
     a an the is are was were be been being have has had do does did it its it's this that these those there

@@ -7,8 +7,10 @@ from agent.actions import Action, Answer, Click
 from agent.models.messages import Message
 from agent.page.budget import NEXT_PART
 from agent.page.relevance import whole_word
+from agent.page.wording import shown_ids
 from agent.policy.brief import brief_prompt
-from agent.policy.grammar import VERDICTS, brief_reply, shown_ids
+from agent.policy.copying import texts_shown
+from agent.policy.grammar import VERDICTS, brief_reply
 from agent.policy.voting import leads_to
 from agent.situation import Situation
 
@@ -26,7 +28,7 @@ def lessons(situation: Situation, action: Action, budget: int) -> Iterator[tuple
 
 def nearest_way(situation: Situation, action: Action, budget: int) -> Action:
     """For a link that is not shown, one to the same address that is."""
-    elements, shown = situation.page.elements, shown_ids(situation, budget)
+    elements, shown = situation.page.elements, shown_ids(situation.page_text(budget))
     if not isinstance(action, Click) or action.bid in shown or not (url := leads_to(action, situation.page)):
         return action
     twins = (action.on(bid) for bid in elements if bid in shown)
@@ -50,5 +52,5 @@ def reading_on(situation: Situation, action: Action, budget: int) -> list[Situat
 
 def _in_sight(situation: Situation, action: Action, budget: int) -> bool:
     if isinstance(action, Answer) and action.text not in VERDICTS:
-        return bool(whole_word(action.text).search(situation.page_text(budget)))
-    return not action.element or action.element in shown_ids(situation, budget)
+        return any(map(whole_word(action.text).search, texts_shown(situation, budget)))
+    return not action.element or action.element in shown_ids(situation.page_text(budget))

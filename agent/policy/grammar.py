@@ -7,6 +7,7 @@ from dataclasses import replace
 from itertools import takewhile
 
 from agent.actions import (
+    DONE,
     Action,
     Answer,
     Click,
@@ -20,6 +21,8 @@ from agent.actions import (
     TabFocus,
 )
 from agent.page import Node
+from agent.page.relevance import quoted_in
+from agent.page.wording import shown_ids
 from agent.policy.copying import stretches, texts_shown
 from agent.situation import Situation, Turn
 
@@ -27,7 +30,7 @@ SLOT = "\ue000"
 """Stands for any text."""
 _FREE_TEXT = r"[^'\\\n]{1,120}"
 _NUMBER = "-?[0-9]{1,4}"
-VERDICTS = ("Done", "Yes", "No")
+VERDICTS = (DONE.text, "Yes", "No")
 _REASONING = r"[^<]{0,800}"
 
 
@@ -35,8 +38,9 @@ def reply_pattern(situation: Situation, budget: int, brief: bool, copying: bool 
     """A brief reply names the element before its id: a tiny model can choose words but not numbers."""
     texts = dict.fromkeys([Fill, Answer, Infeasible], _FREE_TEXT)
     if copying:
-        shown = list(texts_shown(situation.page_text(budget)))
-        texts[Fill] = _copy_of([situation.goal, *shown]) + " ?"  # A field's text may end in a space.
+        shown = list(texts_shown(situation, budget))
+        # Text that is copied from a field may end in a space.
+        texts[Fill] = _copy_of([*quoted_in(situation.goal), situation.goal, *shown]) + " ?"
         texts[Answer] = _copy_of([*VERDICTS, *shown])
     # Grouped by how they end, so that a long ending is written once.
     openings = defaultdict(list)
@@ -72,7 +76,7 @@ def menu(situation: Situation, budget: int) -> Iterator[tuple[str, Action]]:
     """Every action that the policy may take, each after its words."""
     page = situation.page
     text = situation.page_text(budget)
-    shown = shown_ids(situation, budget)
+    shown = shown_ids(text)
     spent = _spent(situation.history)
     for bid, node in page.elements.items():
         if bid in shown and "disabled" not in node.states:
@@ -86,10 +90,6 @@ def menu(situation: Situation, budget: int) -> Iterator[tuple[str, Action]]:
             yield f"Switch to tab {index}.", TabFocus(index)
     yield "Answer.", Answer(SLOT)
     yield "Give up.", Infeasible(SLOT)
-
-
-def shown_ids(situation: Situation, budget: int) -> set[str]:
-    return set(re.findall(r"\[(\w+)\] ", situation.page_text(budget)))
 
 
 def uses(bid: str, node: Node) -> Iterator[tuple[str, Action]]:

@@ -42,8 +42,8 @@ def _effect(action: Action, page: Page) -> Hashable:
             return Goto(url.strip().rstrip("/"))
         case Press(bid, keys) if len(keys) > 1:
             return Press(bid, keys.casefold())
-        case Click(bid) if url := leads_to(action, page):
-            return page.elements[bid].role, page.elements[bid].name, url
+        case Click(bid) if address := leads_to(action, page):
+            return page.elements[bid].role, page.elements[bid].name, address
     return action
 
 

@@ -5,4 +5,5 @@ out: results/sampled-actions
 splits: [validation, held_out]
 branches: results/branches
 model: {provider: local, name: HuggingFaceTB/SmolLM2-135M-Instruct, adapter: results/policy/policy}
+policy: {copying: true}
 concurrency: 1

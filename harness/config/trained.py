@@ -1,6 +1,6 @@
 """Puts a trained stack in place of the plain local models, where it belongs."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from copy import deepcopy
 from typing import Any
 
@@ -15,26 +15,38 @@ _PACKAGED = "pkg:agent/trained"
 
 def with_trained(config: dict[str, Any], overrides: Mapping[str, str]) -> dict[str, Any]:
     """`config` is as the files have it. A role whose model the command line names is left to that."""
-    from_files = config.pop("trained", None)
-    asked = overrides.get("trained", from_files) or "null"
-    stack: Any = OmegaConf.load(SHIPPED / "trained.yaml")
-    origin = stack.origins.get(config["env_name"])
-    if asked == "null" or (asked == "auto" and not origin):
+    asked = overrides.get("trained", config.pop("trained", None)) or "null"
+    if asked == "null":
         return config
-    stack.folder, stack.origin = _PACKAGED if asked in ("auto", "shipped") else asked.rstrip("/"), origin
+    stack: Any = OmegaConf.load(SHIPPED / "trained.yaml")
+    stack.site = config["env_name"] if config["env_name"] in stack.sites else None
+    if asked == "auto" and not stack.site:
+        return config
+    if config["models"]["policy"].get("provider") != "local":
+        raise SetupError(f"trained={asked} holds local models, and so goes with models=local.")
+    stack.folder = _PACKAGED if asked in ("auto", "shipped") else asked.rstrip("/")
     if not located(stack.folder).is_dir():
         raise SetupError(f"trained={asked} is no folder. Give one, or auto, shipped or null.")
     roles: Any = OmegaConf.to_container(stack.roles, resolve=True)
     for role, own in roles.items():
-        if overrides.keys() & {f"models.{role}{key}" for key in ("", ".name", ".provider")}:
+        if _names_another(role, overrides):
             continue
-        if f"models.{role}.adapter" in overrides:
-            # So that the user's own is what is measured.
-            own["model"].pop("state_adapter", None)
-            own.pop("arms", None)
-        config["models"][role] = own["model"]
+        config["models"][role] = without_replaced(own["model"], role, overrides)
         config["policy"] = own.get("policy", {}) | config.get("policy", {})
         for arm in config["arms"].keys() & own.get("arms", ()):
-            if not overrides.keys() & {f"arms.{arm}.{role}", f"arms.{arm}.{role}._target_"}:
+            users_own = {f"models.{role}.adapter", f"arms.{arm}.{role}", f"arms.{arm}.{role}._target_"}
+            if users_own.isdisjoint(overrides):
                 config["arms"][arm][role] = deepcopy(own["part"])
     return config
+
+
+def without_replaced(model: dict[str, Any], role: str, overridden: Collection[str]) -> dict[str, Any]:
+    """So that a model or an adapter that the user names is not mixed with what was trained for another."""
+    gone = {"state_adapter"} if f"models.{role}.adapter" in overridden else set()
+    if _names_another(role, overridden):
+        gone = {"adapter", "state_adapter", "vote_weight"}
+    return {key: value for key, value in model.items() if key not in gone}
+
+
+def _names_another(role: str, overridden: Collection[str]) -> bool:
+    return any(f"models.{role}{key}" in overridden for key in ("", ".name", ".provider"))

@@ -1,7 +1,6 @@
 """From a proposed element to a whole action that can be carried out, and is wrong."""
 
 import random
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -10,10 +9,8 @@ from agent.actions import Action, Click, Fill, SelectOption
 from agent.experience import Trajectory
 from agent.identity import identities
 from agent.page import Node
-from agent.page.relevance import quoted_in
+from agent.page.relevance import quoted_in, words_of
 from rankers.preferences.rules import Step
-
-_WORD = re.compile(r"\w+(?:[./@:-]\w+)*")
 
 
 class Values:
@@ -29,7 +26,7 @@ class Values:
         """Plausible, since the goal has it or this field took it in another task, but not right here."""
         goal = step.demonstration.goal
         right = {each.value.casefold() for each in _entered_in(field, step) if isinstance(each, Fill)}
-        words = _WORD.findall(goal)
+        words = words_of(goal)
         stretches = [" ".join(words[at : at + size]) for at in range(len(words)) for size in (1, 2, 4)]
         pools = [
             [text for text in pool if text.strip() and text.casefold() not in right and text != field.value]

@@ -7,14 +7,13 @@ from dataclasses import dataclass
 
 from rapidfuzz import fuzz
 
-from agent.actions import Action, Answer, Infeasible, Stop
+from agent.actions import DONE, Action, Answer, Infeasible, Stop
 from agent.experience import Move, Trajectory
 from agent.page import Node, Page
 from agent.page.relevance import most_relevant, whole_word
+from agent.policy.answers import LONGEST_ANSWER
 from rankers.preferences.rules import Step
 
-_DONE = Answer("Done")
-_LONGEST_ANSWER = 60
 _FURNITURE = ("navigation", "banner", "contentinfo")
 
 
@@ -41,13 +40,13 @@ def stops(step: Step, ends: Ends, dice: random.Random) -> Iterator[tuple[str, Ac
         [] if isinstance(last.action, Infeasible) else dice.sample(ends.excuses, min(len(ends.excuses), 1))
     )
     if answer:  # First, so that a later rule names what both propose.
-        yield "premature_stop", _DONE
+        yield "premature_stop", DONE
         yield from (("echoed_answer", Answer(text)) for text in _echoes(step, answer, dice))
     if isinstance(step.move.action, Stop):
-        claims = [_DONE] if isinstance(last.action, Infeasible) else wrong[:2]
+        claims = [DONE] if isinstance(last.action, Infeasible) else wrong[:2]
         yield from (("wrong_answer", action) for action in (*claims, *giving_up))
     else:
-        claim = wrong[0] if wrong else _DONE
+        claim = wrong[0] if wrong else DONE
         yield from (("premature_stop", each) for each in (claim, *dice.choice([giving_up, [], []])))
     if answer and ends.answers:
         hearsay = dice.choice(ends.answers)
@@ -69,7 +68,7 @@ def shows(page: Page, answer: str) -> bool:
 def _wrong_answers(page: Page, answer: str, dice: random.Random) -> list[str]:
     """Texts of the page that have the answer's role and form, the most alike first."""
     right = answer.casefold()
-    found = [(role, text) for role, text in _texts(page.root) if len(text) <= _LONGEST_ANSWER]
+    found = [(role, text) for role, text in _texts(page.root) if len(text) <= LONGEST_ANSWER]
     roles = {role for role, text in found if text.casefold() == right}
     peers = {text for role, text in found if role in roles}
     others = sorted(
@@ -81,7 +80,7 @@ def _wrong_answers(page: Page, answer: str, dice: random.Random) -> list[str]:
 
 def _echoes(step: Step, answer: str, dice: random.Random) -> list[str]:
     """What a policy copies by mistake: a text that repeats the goal, and any other."""
-    texts = sorted({text for _, text in _texts(step.move.page.root) if len(text) <= _LONGEST_ANSWER})
+    texts = sorted({text for _, text in _texts(step.move.page.root) if len(text) <= LONGEST_ANSWER})
     texts = [text for text in texts if text.casefold() != answer.casefold()]
     relevant = [texts[index] for index in most_relevant(texts, step.demonstration.goal)]
     return [dice.choice(each) for each in (relevant, texts) if each]

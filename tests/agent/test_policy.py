@@ -182,6 +182,10 @@ def test_the_grammar_leaves_out_what_was_just_done_until_the_page_responds():
         ("fill('1', 'blu')", False),
         ("send_msg_to_user('#4')", True),
         ("send_msg_to_user('Heron\\'s (v2.0.1)')", True),
+        ("send_msg_to_user('-5.5')", True),
+        ("send_msg_to_user('C:\\\\dir')", True),
+        ("fill('1', '@otter')", True),
+        ("fill('1', '北京')", True),
         ("send_msg_to_user('Done')", True),
         ("send_msg_to_user('Harron')", False),
         ("send_msg_to_user('blue mug')", False),
@@ -189,7 +193,9 @@ def test_the_grammar_leaves_out_what_was_just_done_until_the_page_responds():
     ],
 )
 def test_a_copying_policy_writes_only_words_of_the_goal_or_the_page(call, admitted):
-    pattern = reply_pattern(situation(page=shop(Node("text", "Heron's (v2.0.1) is #4"))), 600, False, True)
+    page = shop(Node("text", "Heron's (v2.0.1) is #4"), Node("text", "-5.5"), Node("link", "C:\\dir", "7"))
+    goal = 'Send "@otter" the blue mug. 搜索北京的天气'
+    pattern = reply_pattern(situation(goal, page), 600, brief=False, copying=True)
     assert bool(re.fullmatch(pattern, f"<action>{call}</action>")) == admitted
 
 

@@ -214,6 +214,8 @@ def test_a_trained_stack_takes_only_the_roles_that_the_user_leaves(tmp_path):
     assert peeking.arms["bo5_state"].world_model == {"_target_": "world_model.Peek"}
     with pytest.raises(SetupError, match="is no folder"):
         configure("+env=gitea", "trained=absent")
+    with pytest.raises(SetupError, match="goes with models=local"):
+        stacked("models=openai")
 
 
 def test_only_a_cross_encoder_is_given_every_action():

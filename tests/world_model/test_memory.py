@@ -130,15 +130,16 @@ def test_a_wrong_file_is_named(tmp_path, content, message):
         Memory(tmp_path / "m")
 
 
-async def test_a_site_at_another_address_is_known_by_its_origin(remember, tmp_path):
+async def test_a_site_at_another_address_is_known_by_its_name(tmp_path):
     def linking(site):
         return Page(site, "", Node("document", children=[Node("link", "Kiln", "1", url=f"{site}/kiln")]))
 
     after = Page("http://a.test:1/kiln", "", Node("document", children=[Node("text", "Glazes")]))
-    unaware = remember(Move(linking("http://a.test:1"), Click("1"), after))
-    told = Memory(tmp_path / "memory.jsonl", origin="http://a.test:1/")
+    witness = witness_of(Move(linking("http://a.test:1"), Click("1"), after))
+    write_memory(file := tmp_path / "memory.jsonl", [witness], ["a test"], {"pottery": "http://a.test:1"})
+    unaware, told = Memory(file), Memory(file, site="pottery")
     moved = Situation("", linking("http://b.test"))
     assert await unaware.predict(moved, Click("1")) is None
     assert await told.predict(moved, Click("1")) == "Opens /kiln. Shows Glazes."
-    with pytest.raises(SetupError, match="not an address"):
-        Memory(tmp_path / "memory.jsonl", origin="a.test")
+    with pytest.raises(SetupError, match="no site poetry, but pottery"):
+        Memory(file, site="poetry")

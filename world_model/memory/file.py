@@ -1,7 +1,7 @@
 """A memory's file: JSON Lines, with a heading and then one witness on each line."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from hashlib import sha256
 from pathlib import Path
 
@@ -14,12 +14,19 @@ from world_model.memory.witness import Witness
 class Heading(Record):
     format: int = FORMAT_VERSION
     learned_from: list[str]
+    origins: dict[str, str] = {}  # noqa: RUF012
+    """Where each site was, by its name."""
 
 
-def write_memory(file: Path, witnesses: Iterable[Witness], learned_from: Iterable[str]) -> int:
+def write_memory(
+    file: Path,
+    witnesses: Iterable[Witness],
+    learned_from: Iterable[str],
+    origins: Mapping[str, str] | None = None,
+) -> int:
     """Gives the number of witnesses."""
     lines = [json.dumps(each.model_dump(exclude_defaults=True)) for each in witnesses]
-    heading = Heading(learned_from=sorted(set(learned_from))).model_dump_json()
+    heading = Heading(learned_from=sorted(set(learned_from)), origins=dict(origins or {})).model_dump_json()
     file.parent.mkdir(parents=True, exist_ok=True)
     draft = file.with_name(f".{file.name}.draft")
     draft.write_text("\n".join([heading, *lines, ""]), encoding="utf-8")
@@ -27,8 +34,8 @@ def write_memory(file: Path, witnesses: Iterable[Witness], learned_from: Iterabl
     return len(lines)
 
 
-def read_memory(file: Path) -> tuple[str, list[Witness]]:
-    """Its name for reports, and its witnesses."""
+def read_memory(file: Path) -> tuple[str, dict[str, str], list[Witness]]:
+    """Its name for reports, its origins and its witnesses."""
     remedy = "Make one with: python -m harness.mine recipe=memory"
     try:
         first, *lines = filter(None, map(str.strip, file.read_text("utf-8-sig").split("\n")))
@@ -40,4 +47,4 @@ def read_memory(file: Path) -> tuple[str, list[Witness]]:
     except ValueError:
         raise SetupError(f"{file} is not a memory, or is damaged. {remedy}") from None
     digest = sha256("\n".join(lines).encode()).hexdigest()[:8]
-    return f"{file.name}@{digest}, from {' and '.join(heading.learned_from)}", witnesses
+    return f"{file.name}@{digest}, from {' and '.join(heading.learned_from)}", heading.origins, witnesses

@@ -1,5 +1,6 @@
 """From what like elements did to what this one will do, saying only what they all bear out."""
 
+import random
 import re
 from collections import defaultdict
 from collections.abc import Sequence
@@ -9,7 +10,7 @@ from typing import Literal
 
 from agent.actions import Action
 from agent.errors import SetupError
-from agent.identity import origin_of, state_id
+from agent.identity import state_id
 from agent.places import located
 from agent.protocols import WorldModel
 from agent.situation import Situation
@@ -19,6 +20,7 @@ from world_model.memory.witness import Occasion, Witness, occasion_of
 
 _AGREEMENT = 0.7
 _MOST_WITNESSES = 40
+_LINKS_KNOWN = 0.75
 _OWN_WORDS = re.compile(r"\$\{link\}|\w+(?: '\$\{name\}')? (?:value='\$\{value\}'|(?:no longer )?[a-z]+)")
 """Phrases made only of the element's own name, link, value and state, which hold nothing of another page."""
 
@@ -31,17 +33,18 @@ class Memory:
         file: Path,
         fallback: WorldModel | None = None,
         as_if_new: bool | Literal["but_links"] = False,
-        origin: str | None = None,
+        site: str | None = None,
     ) -> None:
         """`as_if_new` ignores what was learned in the very state asked about: for training a ranker.
 
-        `but_links` still tells where a link leads, as for a new task on a site that has been explored well.
-        `origin` is where the site was explored, if it may now be at another address.
+        `but_links` still knows most links, as for a new task on a site that has been explored well.
+        `site` says that every page is of that one of its sites, at whatever address it is served now.
         """
-        self.fallback, self._as_if_new, self._origin = fallback, as_if_new, origin and origin_of(origin)
-        if origin and not self._origin:
-            raise SetupError(f"origin={origin} is not an address such as http://localhost:3000.")
-        self.source, witnesses = read_memory(located(file))
+        self.fallback, self._as_if_new = fallback, as_if_new
+        self.source, origins, witnesses = read_memory(located(file))
+        if site and site not in origins:
+            raise SetupError(f"The memory {file} has no site {site}, but {', '.join(origins) or 'none'}.")
+        self._origin = site and origins[site]
         self.learned_states = frozenset(() if as_if_new else (witness.state for witness in witnesses))
         self._by_key: defaultdict[str, list[Witness]] = defaultdict(list)
         for witness in witnesses:
@@ -53,13 +56,19 @@ class Memory:
         if known := foregone(action):
             return known
         if occasion := occasion_of(situation.page, action, self._origin):
-            is_known = not self._as_if_new or (self._as_if_new == "but_links" and occasion.addresses["link"])
-            ignored = None if is_known else state_id(situation.page)
+            ignored = self._ignored(situation, occasion.addresses["link"])
             for key in occasion.keys:
                 witnesses = [each for each in self._by_key.get(key, ()) if each.state != ignored]
                 if effect := _agreed(witnesses, occasion):
                     return effect.text(situation.goal)
         return await self.fallback.predict(situation, action) if self.fallback else None
+
+    def _ignored(self, situation: Situation, link: str) -> str | None:
+        if self._as_if_new == "but_links" and link:
+            # A demonstrated link has always been explored. Were it always known, that would give it away.
+            is_known = random.Random(f"{situation.goal} {link}").random() < _LINKS_KNOWN
+            return None if is_known else state_id(situation.page)
+        return state_id(situation.page) if self._as_if_new else None
 
 
 def _agreed(witnesses: Sequence[Witness], occasion: Occasion) -> Effect | None:

@@ -9,9 +9,9 @@ from rapidfuzz import fuzz
 
 from agent.actions import Action, Fill, SelectOption
 from agent.page import Node, Page
-from agent.page.relevance import whole_word
+from agent.page.relevance import quoted_in, whole_word
 
-_WORD = re.compile(r"\w+|\S")
+_PIECE = re.compile(r'"[^"]*"|\w+|\S')
 _NEAR = 8
 """An element so many nodes from one that the goal names may have been chosen for that."""
 
@@ -39,14 +39,20 @@ class Family:
 
 
 def swaps(old: str, new: str) -> dict[str, str]:
-    """Each phrase of one goal that the other has replaced."""
-    before, after = list(_WORD.finditer(old)), list(_WORD.finditer(new))
+    """Each phrase of one goal that the other has replaced. A quotation is replaced whole, or not at all."""
+    before, after = list(_PIECE.finditer(old)), list(_PIECE.finditer(new))
     matcher = SequenceMatcher(None, [each[0] for each in before], [each[0] for each in after], autojunk=False)
-    return {
-        old[before[i].start() : before[j - 1].end()]: new[after[k].start() : after[m - 1].end()]
-        for change, i, j, k, m in matcher.get_opcodes()
-        if change == "replace"
-    }
+    found: dict[str, str] = {}
+    for change, i, j, k, m in matcher.get_opcodes():
+        if change == "replace":
+            was, now = (
+                old[before[i].start() : before[j - 1].end()],
+                new[after[k].start() : after[m - 1].end()],
+            )
+            found |= (
+                dict(zip(quoted_in(was), quoted_in(now), strict=False)) if '"' in was + now else {was: now}
+            )
+    return found
 
 
 @dataclass(frozen=True)

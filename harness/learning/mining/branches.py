@@ -13,6 +13,7 @@ from agent.actions import parse_action
 from agent.dataset import DataSet, drafting
 from agent.errors import SetupError
 from agent.experience import Move
+from agent.identity import origin_of
 from harness.learning.mining.reading import Sources
 from harness.learning.recipes import AsList, Share, UserPath
 from harness.reporting.tables import Table, print_table
@@ -73,7 +74,9 @@ class MineMemory:
     async def run(self, console: Console) -> None:
         data = DataSet(self.data, KIND)
         points = [point for point in data.read(Point) if point.split in self.splits]
-        count = write_memory(self.out, _witnesses(data, points), data.description.sources.values())
+        places = Counter((point.site, origin_of(data.page(point.state).url)) for point in points)
+        origins = dict(place for place, _ in reversed(places.most_common()))
+        count = write_memory(self.out, _witnesses(data, points), data.description.sources.values(), origins)
         console.print(plain(f"{count:,} actions remembered in {self.out}"), soft_wrap=True)
 
 

@@ -4,13 +4,14 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
 from agent.errors import SetupError
+from agent.page import Page
 from agent.records import SafetyEvent
-from agent.records.stored import EpisodeRecord, SpanRecord, StepRecord
+from agent.records.stored import EpisodeRecord, PageRecord, SpanRecord, StepRecord, Stored
 from harness.reporting.figures.accounts import Accounts
 from harness.reporting.figures.pairs import all_pairs
 from harness.reporting.figures.summary import Summary, summarise_arm
@@ -19,6 +20,8 @@ from harness.running.store import RunFolder
 # Inside a JSON string a quote is escaped, so no text can pass for this key.
 _ATTEMPT = re.compile(rb'"attempt": ?"([^"]*)"')
 _READ_BUFFER = 1 << 20
+S = TypeVar("S", bound=Stored)
+PagesAndSteps = list[tuple[Page, StepRecord]]
 
 
 class Run:
@@ -84,6 +87,28 @@ class Run:
         for attempt, episode in waiting.items():
             yield episode, gathered[attempt]
 
+    def pages_and_steps(
+        self, episodes: Sequence[EpisodeRecord]
+    ) -> Iterator[tuple[EpisodeRecord, PagesAndSteps]]:
+        """Each episode with its steps, and the whole page on which each was decided."""
+        file = self.folder.path / "pages.jsonl"
+        if not file.exists():
+            raise SetupError(f"{file} is missing, and the pages of the run's steps with it.")
+        with file.open("rb", buffering=_READ_BUFFER) as pages:
+            places: defaultdict[bytes, list[int]] = defaultdict(list)
+            for line in iter(pages.readline, b""):
+                if line.endswith(b"\n") and (found := _ATTEMPT.search(line)):
+                    places[found[1]].append(pages.tell() - len(line))
+
+            def page_at(place: int) -> Page | None:
+                pages.seek(place)
+                stored = _parsed(PageRecord, pages.readline(), file.name).page
+                return stored.restored() if stored else None
+
+            for episode, lines in self.step_lines(episodes):
+                own = filter(None, map(page_at, places[episode.attempt.encode()]))
+                yield episode, list(zip(own, parsed_steps(lines), strict=False))
+
     def _lines(self) -> Iterator[bytes]:
         if self.steps_file.exists():
             with self.steps_file.open("rb", buffering=_READ_BUFFER) as lines:
@@ -91,12 +116,16 @@ class Run:
 
 
 def parsed_steps(lines: Sequence[bytes]) -> list[StepRecord]:
+    return [_parsed(StepRecord, line, "steps.jsonl") for line in lines]
+
+
+def _parsed(kind: type[S], line: bytes, file: str) -> S:
     try:
-        return [StepRecord.model_validate_json(line) for line in lines]
+        return kind.model_validate_json(line)
     except ValidationError:
-        attempt = _ATTEMPT.findall(lines[0])[0].decode()
+        attempt = _ATTEMPT.findall(line)[0].decode()
         raise SetupError(
-            f"A line of the attempt {attempt} in steps.jsonl is damaged. Mend or delete it."
+            f"A line of the attempt {attempt} in {file} is damaged. Mend or delete it."
         ) from None
 
 

@@ -13,13 +13,12 @@ from rich.console import Console
 
 from agent.concurrency import all_of
 from agent.errors import ModelError, SetupError
-from agent.models.settings import ModelSettings
 from agent.records import Span
 from agent.records.accounts import reporting_to
 from agent.search import Decision, ranked
 from harness.config.assembly import Assembly
 from harness.reporting.figures.accounts import Tally
-from harness.reporting.figures.run import Run, parsed_steps
+from harness.reporting.figures.run import Run
 from harness.reporting.reranking.agreement import Agreement, agreement_table, bias_table
 from harness.reporting.reranking.replay import Replay, replays
 from harness.reporting.reranking.settings import RerankSettings, assemble, read_settings
@@ -62,9 +61,9 @@ async def rerank(
 
 def _contested(run: Run, arms: Sequence[str]) -> Iterator[Replay]:
     """Steps with a choice, but not those that a gate kept from their arm's ranker."""
-    for episode, lines in run.step_lines([episode for episode in run.episodes if episode.arm in arms]):
+    for episode, played in run.pages_and_steps([episode for episode in run.episodes if episode.arm in arms]):
         by_vote = not run.config["arms"][episode.arm]["ranker"]
-        for replay in replays(parsed_steps(lines)):
+        for replay in replays(played):
             if len(replay.candidates) > 1 and (by_vote or replay.step.candidates[0].score is not None):
                 yield replay
 
@@ -118,13 +117,6 @@ def _remarks(run: Run, assembly: Assembly, judge: str | None, paid: Tally) -> It
             assembly.saved["arms"][arm]["ranker"], judge if "ranker" in assembly.roles[arm] else None
         )
         yield f"{arm}: stored {stored}; new {new}"
-    stored_budget = ModelSettings.model_validate(run.config["models"]["policy"]).page_budget
-    model = assembly.config.models.ranker
-    if judge and model.provider != "cross_encoder" and model.page_budget != stored_budget:
-        yield (
-            f"Pages were stored in {stored_budget:,} tokens and this judge reads {model.page_budget:,}, so "
-            "of a longer page it saw other lines than it would have live."
-        )
     if paid.calls:
         yield f"{counted(paid.calls, 'call')}: {spending(paid.usage)}."
 

@@ -13,6 +13,7 @@ from agent.settings import Settings
 from harness.config.assembly import Assembly
 from harness.config.compose import apply_overrides, compose_config
 from harness.config.schema import Component, Roles, RunConfig
+from harness.config.trained import without_replaced
 from harness.config.validation import nearest, validated
 from rankers import JudgeSettings
 
@@ -50,6 +51,8 @@ def read_settings(saved: dict[str, Any], overrides: Sequence[str], folders: Sequ
     groups = [override for override in overrides if override.startswith("models=")]
     if groups:
         own["models"] = compose_config([f"env={saved['env_name']}", *groups], folders)["models"]
+    keys = {override.partition("=")[0].lstrip("+") for override in overrides}
+    own["models"]["ranker"] = without_replaced(own["models"]["ranker"], "ranker", keys)
     values = [re.sub(r"^ranker=(?!\{)", "ranker._target_=", each) for each in overrides if each not in groups]
     return validated(RerankSettings, apply_overrides(own, values))
 

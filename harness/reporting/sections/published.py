@@ -23,7 +23,13 @@ _CAUTION = (
 
 def published_table(study: Study) -> Table:
     ours = [
-        [arm.label, "this harness", arm.summary.models["policy"], str(len(arm.played)), f"{rate:.1%}"]
+        [
+            arm.label,
+            "this harness",
+            arm.summary.models.get("policy", "none"),
+            str(len(arm.played)),
+            f"{rate:.1%}",
+        ]
         for arm in study.arms
         if arm.run.manifest.env == "webarena_lite" and (rate := arm.summary.success_rate) is not None
     ]

@@ -23,9 +23,10 @@ def table(**cells):
 
 
 def test_goals_are_compared_phrase_by_phrase():
-    old, new = 'Tell Ann "It is late." now', 'Tell Bo "Come home." now'
+    old, new = 'Tell Ann that "It is late" now', 'Tell Bo that "Come home" now'
     assert swaps(old, new) == {"Ann": "Bo", "It is late": "Come home"}
     assert Family({old, new}).particulars(new) == ["Bo", "Come home"]
+    assert swaps('It starts "Tur".', 'It starts "Com" and ends "os".') == {"Tur": "Com"}
 
 
 @pytest.mark.parametrize("part", ["open", "star"])

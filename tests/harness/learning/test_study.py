@@ -26,7 +26,13 @@ def step(*actions, shown="[3] link 'Cart'"):
         ([step(Click("2")), step(Click("3"))], (1, 0, "not offered: the action")),
         ([step(Click("2"), shown="")], (1, 0, "not offered: the element was not in the part read")),
         ([step(Click("3")), step(Answer("Blue"))], (2, 1, "not offered: the answer or stop")),
-        ([step(Click("3")), step(Scroll(0, 0))], (1, 1, "read on until a limit")),
+        ([step(Click("3")), step(Scroll(0, 0))], (2, 1, "not offered: the answer or stop")),
+        (
+            [step(Scroll(0, 0), Click("3")), step(Click("2"), shown="")],
+            (1, 1, "offered, but another was picked"),
+        ),
+        ([step(Click("2"), shown="[4] link 'Cart'")], (1, 0, "not offered: the action")),
+        ([step(Click("3"))], (1, 1, "reached a limit")),
     ],
 )
 def test_a_failure_is_put_down_to_the_first_step_off_the_solution(played, expected):

@@ -8,7 +8,7 @@ from rich.console import Console
 
 from agent.errors import SetupError
 from agent.records import Comparison
-from agent.records.stored import StepRecord
+from harness.reporting.figures.run import Run
 from harness.reporting.reranking.agreement import PositionBias
 from harness.reporting.reranking.replay import replays
 from harness.reporting.reranking.rerank import rerank
@@ -78,11 +78,12 @@ async def test_a_real_runs_steps_are_ranked_again(serve, tmp_path):
     assert "vote: stored by vote; new rankers.BestOfN with scripted" in text
 
     server.script = lambda body: failure(400, "No.")
-    text, rankings = await reranked(folder, "limit=2", "models.ranker.page_tokens=200")
+    text, rankings = await reranked(folder, "limit=2")
     assert ["No." in each["error"] for each in rankings] == [True] * 2
-    assert "bo5_state 0 - - - 2" in text and "stored in 8,000 tokens and this judge reads 200" in text
+    assert "bo5_state 0 - - - 2" in text
 
-    first = next(replays([next(RunFolder(folder).read(StepRecord))])).situation.page
+    run = Run(RunFolder(folder))
+    first = next(replays(next(run.pages_and_steps(run.episodes))[1])).situation.page
     assert [node.name for node in first.elements.values()] == ['It\'s "[7] x"', "Mug", "Cup"]
 
     for mistake, message in {

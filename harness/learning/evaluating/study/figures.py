@@ -1,15 +1,15 @@
 """What the study says of one run beyond its summary: seen and unseen templates, and why episodes failed."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from agent.records.stored import EpisodeRecord, PageRecord, StopReason
+from agent.records.stored import EpisodeRecord, StopReason
 from harness.config.components import build
 from harness.environment import Demonstrating, Task
 from harness.learning.evaluating.study.departures import Departure, departure
 from harness.reporting.figures.pairs import all_pairs
-from harness.reporting.figures.run import Run, parsed_steps
+from harness.reporting.figures.run import Run
 from harness.reporting.formats.spreadsheets import Row
 
 NOVELTIES = ("seen", "unseen")
@@ -40,7 +40,8 @@ class Findings:
             yield {
                 "arm": episode.arm,
                 "task": episode.task,
-                "template": episode.labels.get("template", ""),
+                "template": episode.template,
+                "novelty": episode.labels.get("template", ""),
                 "success": int(episode.success),
                 "steps": episode.steps,
                 "cause": self.cause(episode),
@@ -84,14 +85,7 @@ def _departures(run: Run) -> Mapping[str, Departure]:
     env = build(run.config["env"], ["env"], supplies).instance
     if not isinstance(env, Demonstrating):
         return {}
-    pages = defaultdict(list)
-    for record in run.folder.read(PageRecord):
-        if record.page:
-            pages[record.attempt].append(record.page)
     return {
-        episode.attempt: departure(
-            env.demonstration(Task(episode.task)),
-            zip((page.restored() for page in pages[episode.attempt]), parsed_steps(lines), strict=False),
-        )
-        for episode, lines in run.step_lines([each for each in run.episodes if not each.error])
+        episode.attempt: departure(env.demonstration(Task(episode.task)), played)
+        for episode, played in run.pages_and_steps([each for each in run.episodes if not each.error])
     }
