@@ -69,7 +69,7 @@ async def test_the_teacher_tries_five_times_keeps_the_first_agreement_and_is_pai
     assert "Model-labelled, by scripted" in await command(*line)
     (kept,) = steps_of("results/preferences-verified")
     assert [each.action for each in kept.negatives] == [
-        each.action for each in first.negatives if "click" in each.action
+        each.action for each in first.negatives if "send_msg" not in each.action
     ]
     assert all(each.rationale.text.startswith("Try 3") for each in kept.negatives)
     assert sorted(tries.values()) == [3] * len(kept.negatives) + [5]
