@@ -10,23 +10,19 @@ from agent.errors import SetupError
 from agent.places import located
 from harness.config.groups import SHIPPED
 
-_PACKAGED = "pkg:agent/trained"
-
 
 def with_trained(config: dict[str, Any], overrides: Mapping[str, str]) -> dict[str, Any]:
     """`config` is as the files have it. A role whose model the command line names is left to that."""
-    asked = overrides.get("trained", config.pop("trained", None)) or "null"
+    asked = overrides.get("trained") or "null"
     if asked == "null":
         return config
     stack: Any = OmegaConf.load(SHIPPED / "trained.yaml")
     stack.site = config["env_name"] if config["env_name"] in stack.sites else None
-    if asked == "auto" and not stack.site:
-        return config
     if config["models"]["policy"].get("provider") != "local":
         raise SetupError(f"trained={asked} holds local models, and so goes with models=local.")
-    stack.folder = _PACKAGED if asked in ("auto", "shipped") else asked.rstrip("/")
+    stack.folder = asked.rstrip("/")
     if not located(stack.folder).is_dir():
-        raise SetupError(f"trained={asked} is no folder. Give one, or auto, shipped or null.")
+        raise SetupError(f"trained={asked} is no folder. `make stack` makes one.")
     roles: Any = OmegaConf.to_container(stack.roles, resolve=True)
     for role, own in roles.items():
         if _names_another(role, overrides):

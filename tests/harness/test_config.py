@@ -222,3 +222,14 @@ def test_only_a_cross_encoder_is_given_every_action():
     assert assemble("+env=miniwob", "arms=ranker_alone").roles == {"ranker_alone": ["ranker"]}
     with pytest.raises(SetupError, match="needs a cross-encoder"):
         assemble("+env=miniwob", "models=openai", "arms=ranker_alone")
+
+
+def test_an_adapter_is_found_in_a_package_from_any_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def world_model(place):
+        return configure("+env=gitea", f"models.world_model.adapter={place}").models.world_model
+
+    assert world_model("pkg:agent/trained/world-model/").is_trained
+    with pytest.raises(SetupError, match="not in an installed package"):
+        assert world_model("pkg:no_such_package/world-model").is_trained
