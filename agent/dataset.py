@@ -11,7 +11,7 @@ from contextlib import closing, contextmanager
 from dataclasses import replace
 from functools import cached_property, lru_cache
 from hashlib import sha256
-from itertools import chain, zip_longest
+from itertools import chain, takewhile, zip_longest
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TypeVar
@@ -23,6 +23,7 @@ from agent.errors import SetupError
 from agent.experience import Move, Trajectory
 from agent.identity import moved, state_id
 from agent.page import Page
+from agent.page.budget import NEXT_PART
 from agent.page.stored import StoredPage
 from agent.records import FORMAT_VERSION, Record
 from agent.records.versions import require_known_format
@@ -87,7 +88,8 @@ class DataSet:
         steps = self.steps(way)
         afters = [*(page for page, _ in steps[1:]), self.page(state)]
         moves = [Move(page, action, after) for (page, action), after in zip(steps, afters, strict=False)]
-        now = Situation(goal, self.page(state))
+        part = len(list(takewhile(lambda step: step[1] == NEXT_PART, reversed(steps))))
+        now = Situation(goal, afters[-1] if afters[-1].part == part else replace(afters[-1], part=part))
         history = []
         for move, turn in zip(moves, Trajectory("", "", goal, moves).history(), strict=True):
             # The pages were kept from different visits, but in one visit an element keeps its id.

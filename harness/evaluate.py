@@ -22,6 +22,9 @@ negatives: carries out a sample of a preference set's negatives, to see that the
 study: success on seen and unseen templates, how often a right action was offered, and failures by cause
   runs=[DIR,DIR]     out=DIR (results/study)
 
+learning: the shaped return's AUC, and how much of search's gain an improved policy has without search
+  runs.SITE.before=DIR     runs.SITE.after=DIR     out=FILE (results/learning.json)
+
 examples:
   python -m harness.evaluate recipe=matching only=[action_words,memory]
   python -m harness.evaluate recipe=ranking only=[untrained,graph]

@@ -17,6 +17,11 @@ From a preference set (data=DIR) to another (out=DIR); each resumes, and steps=N
   predict: a frozen world model's prediction for each action
   sample: a policy's own wrong proposals as the negatives, to test rankers on
 
+From runs on the training split (sources=[A,B]), for docs/learning.md:
+  choices: what search picked in the episodes that it solved     out=DIR (results/choices)
+  segments: labelled pairs of 2 to 8 steps, and a page to label more on     out=DIR (results/segments)
+    labels=FILE     judge.provider=openai judge.name=MODEL     ask=N (100)     hints=FILE
+
 examples:
   python -m harness.mine recipe=branches sources=[results/explore-gitea,go_browse.jsonl.gz]
   python -m harness.mine recipe=memory

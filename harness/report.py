@@ -18,12 +18,15 @@ def main() -> None:
         help="where to write; by default the run's folder, or for runs A and B, A-vs-B beside the first",
     )
     parser.add_argument("--parquet", action="store_true", help="also export episodes, steps and calls")
+    parser.add_argument("--hints", type=Path, metavar="FILE", help="for shaped rewards; see docs/learning.md")
     arguments = parser.parse_intermixed_args()
 
     from harness.reporting.publish import report
     from harness.terminal import exit_after, open_console
 
-    exit_after(lambda: report(arguments.runs, open_console(), arguments.out, arguments.parquet))
+    exit_after(
+        lambda: report(arguments.runs, open_console(), arguments.out, arguments.parquet, arguments.hints)
+    )
 
 
 if __name__ == "__main__":

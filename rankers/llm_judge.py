@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import replace
 from string import ascii_uppercase
 from typing import Literal
@@ -56,32 +56,34 @@ class LLMJudge:
 
     async def compare(self, situation: Situation, shown: Sequence[Candidate]) -> Verdict:
         labels = ascii_uppercase[: len(shown)]
+
+        async def asking(form: Request, one_token: bool) -> Completion:
+            job = _JOB.render(
+                situation=situation,
+                candidates=zip(labels, shown, strict=True),
+                one_token=one_token,
+                show_reasoning=self.settings.show_reasoning,
+            )
+
+            def request(budget: int) -> Request:
+                return replace(form, messages=full_prompt(situation, budget, job), seed=situation.seed)
+
+            return await ask(self.model, situation, request)
+
+        return await self.choose(labels, asking)
+
+    async def choose(self, labels: str, asking: Callable[[Request, bool], Awaitable[Completion]]) -> Verdict:
+        """`asking` gets a request that lacks only its messages, and whether the reply is one token."""
         # A model too small for full prompts has no reasoning worth reading.
         if self._gives_logprobs and (self.settings.verdict == "logprobs" or self.model.settings.brief):
-            completion = await self._ask(situation, shown, labels, one_token=True)
+            # The spare tokens let a reply such as "**B**" be read as text.
+            completion = await asking(Request((), 16, top_logprobs=20, pattern=f"[{labels}]"), True)
             reply, logprobs = completion.texts[0], completion.first_token_logprobs
             self._gives_logprobs &= bool(logprobs)
             if shares := logprobs and (_from_logprobs(logprobs, labels) or _from_text(reply, labels)):
                 return Verdict(shares, reply)
-        reply = (await self._ask(situation, shown, labels, one_token=False)).texts[0]
+        reply = (await asking(Request((), 1024), False)).texts[0]
         return Verdict(_from_text(reply, labels), reply)
-
-    async def _ask(
-        self, situation: Situation, shown: Sequence[Candidate], labels: str, one_token: bool
-    ) -> Completion:
-        job = _JOB.render(
-            situation=situation,
-            candidates=zip(labels, shown, strict=True),
-            one_token=one_token,
-            show_reasoning=self.settings.show_reasoning,
-        )
-
-        def request(budget: int) -> Request:
-            text = Request(full_prompt(situation, budget, job), max_tokens=1024, seed=situation.seed)
-            # The spare tokens let a reply such as "**B**" be read as text.
-            return replace(text, max_tokens=16, top_logprobs=20, pattern=f"[{labels}]") if one_token else text
-
-        return await ask(self.model, situation, request)
 
 
 def _from_logprobs(logprobs: Mapping[str, float], labels: str) -> list[float] | None:

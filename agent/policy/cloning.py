@@ -19,14 +19,19 @@ _MOST_PARTS = 3
 
 def lessons(situation: Situation, action: Action, budget: int) -> Iterator[tuple[list[Message], str]]:
     """Prompts and their replies. The policy can name only what it is shown, so it may read on first."""
-    action = nearest_way(situation, action, budget)
-    parts = reading_on(situation, action, budget)
+    action, parts = way_to(situation, action, budget)
     for shown in parts:
         reply = brief_reply(shown, budget, action if shown is parts[-1] else NEXT_PART)
         yield brief_prompt(shown, budget, examples=False), reply
 
 
-def nearest_way(situation: Situation, action: Action, budget: int) -> Action:
+def way_to(situation: Situation, action: Action, budget: int) -> tuple[Action, list[Situation]]:
+    """The action as the policy can take it, and the parts of the page that it reads until then."""
+    action = _nearest_way(situation, action, budget)
+    return action, _reading_on(situation, action, budget)
+
+
+def _nearest_way(situation: Situation, action: Action, budget: int) -> Action:
     """For a link that is not shown, one to the same address that is."""
     elements, shown = situation.page.elements, shown_ids(situation.page_text(budget))
     if not isinstance(action, Click) or action.bid in shown or not (url := leads_to(action, situation.page)):
@@ -35,7 +40,7 @@ def nearest_way(situation: Situation, action: Action, budget: int) -> Action:
     return next((twin for twin in twins if leads_to(twin, situation.page) == url), action)
 
 
-def reading_on(situation: Situation, action: Action, budget: int) -> list[Situation]:
+def _reading_on(situation: Situation, action: Action, budget: int) -> list[Situation]:
     """At each part of the page, up to the one with the action's element or answer.
 
     Empty if the element is far on. An answer that no part shows was worked out, and is given at once.

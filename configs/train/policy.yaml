@@ -1,5 +1,5 @@
 # Behaviour cloning of the local policy, on a CPU. The steps make one pass over the data of `make stack`.
-_target_: harness.learning.training.rankers.ClonePolicy
+_target_: harness.learning.training.policy.ClonePolicy
 data: results/preferences
 out: results/policy
 base: HuggingFaceTB/SmolLM2-135M-Instruct

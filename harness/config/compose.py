@@ -33,6 +33,8 @@ _TEXT_KEYS = {
     "executable",
     "data",
     "base",
+    "start",
+    "hints",
     "system_file",
     "template_file",
 }

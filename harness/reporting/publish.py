@@ -12,6 +12,7 @@ from harness.reporting.figures.study import Study
 from harness.reporting.formats.markdown import markdown
 from harness.reporting.formats.screen import print_brief, print_in_full
 from harness.reporting.formats.spreadsheets import spreadsheets
+from harness.reporting.hints import read_hints
 from harness.reporting.web.page import write_page
 from harness.running.store import RunFolder
 from harness.terminal import plain
@@ -27,12 +28,18 @@ def publish(folder: RunFolder, console: Console) -> None:
     _write(study, folder, console)
 
 
-def report(paths: Sequence[Path], console: Console, out: Path | None = None, parquet: bool = False) -> None:
+def report(
+    paths: Sequence[Path],
+    console: Console,
+    out: Path | None = None,
+    parquet: bool = False,
+    hints: Path | None = None,
+) -> None:
     """On request, for any number of runs."""
     if parquet and not find_spec("pyarrow"):
         raise SetupError("--parquet needs pyarrow. Install it with: pip install -e '.[parquet]'")
     folders = {path.expanduser().resolve(): RunFolder(path.expanduser()) for path in paths}
-    study = Study([Run(folder) for folder in folders.values()])
+    study = Study([Run(folder, read_hints(hints)) for folder in folders.values()])
     target = RunFolder(out.expanduser()) if out else _usual_folder(study)
     if target.started and [target.path.resolve()] != list(folders):
         raise SetupError(f"{target.path} holds a run, whose own report would be lost. Give another --out.")

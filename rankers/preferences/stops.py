@@ -68,7 +68,7 @@ def shows(page: Page, answer: str) -> bool:
 def _wrong_answers(page: Page, answer: str, dice: random.Random) -> list[str]:
     """Texts of the page that have the answer's role and form, the most alike first."""
     right = answer.casefold()
-    found = [(role, text) for role, text in _texts(page.root) if len(text) <= LONGEST_ANSWER]
+    found = _sayable(page)
     roles = {role for role, text in found if text.casefold() == right}
     peers = {text for role, text in found if role in roles}
     others = sorted(
@@ -80,10 +80,13 @@ def _wrong_answers(page: Page, answer: str, dice: random.Random) -> list[str]:
 
 def _echoes(step: Step, answer: str, dice: random.Random) -> list[str]:
     """What a policy copies by mistake: a text that repeats the goal, and any other."""
-    texts = sorted({text for _, text in _texts(step.move.page.root) if len(text) <= LONGEST_ANSWER})
-    texts = [text for text in texts if text.casefold() != answer.casefold()]
+    texts = sorted({text for _, text in _sayable(step.move.page) if text.casefold() != answer.casefold()})
     relevant = [texts[index] for index in most_relevant(texts, step.demonstration.goal)]
     return [dice.choice(each) for each in (relevant, texts) if each]
+
+
+def _sayable(page: Page) -> list[tuple[str, str]]:
+    return [(role, text) for role, text in _texts(page.root) if len(text) <= LONGEST_ANSWER]
 
 
 def _texts(node: Node) -> Iterator[tuple[str, str]]:

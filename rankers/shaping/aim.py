@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
@@ -11,6 +12,7 @@ from rankers.shaping.moves import Move
 
 _NAME = re.compile(r"(?<![.?!] )(?<!^)(?:#\d|\b[A-Z\d]|(?<=[@/-])\w)[\w.]*")
 """A word that picks one thing out: a name, a number, or part of a path."""
+_stems_of = lru_cache(maxsize=64)(stems)
 _NAME_WEIGHT = 3
 _FOR_WORDS = 0.6
 """Of the ceiling for text. The rest is for having used every word, or for a task's patterns."""
@@ -68,7 +70,7 @@ class Aim:
             "text", f"{move.element} {typed} {move.values} {move.change.title or ''}", _FOR_WORDS
         )
         yield from self.at(move.change.url or move.url, move.after)
-        if not move.input_refused:
+        if typed and not move.input_refused:
             yield from self._words("form", typed)
         if move.written and not self._asks and any(self._words("", " ".join([move.element, *move.written]))):
             yield Discovery("network", "written", 0.75)
@@ -87,12 +89,13 @@ class Aim:
         return bool(move.typed) and not self._names & stems(move.typed).keys()
 
     def _words(self, component: str, text: str, worth: float = 1) -> Iterator[Discovery]:
-        found = stems(text)
+        found = _stems_of(text)
         return (
             Discovery(component, stem, worth * own) for stem, own in self._shares.items() if stem in found
         )
 
 
+@lru_cache(maxsize=64)
 def _address(url: str) -> str:
     """`/issues/4` has the goal's `#4` in it."""
     parts = urlsplit(url)

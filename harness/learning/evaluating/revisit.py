@@ -14,6 +14,13 @@ from harness.learning.exploring.visit import LostError, Visit
 from harness.running.store import RunFolder
 
 
+def environment_of(folder: RunFolder) -> Environment:
+    """With the settings that the folder has, and no grader."""
+    supplies = {"grader": lambda: None, "folder": lambda: folder.path}
+    env: Environment = build(folder.config()["env"], ["env"], supplies).instance
+    return env
+
+
 class Revisits:
     """Opens each source's environment when it is first needed, with the settings that its folder has."""
 
@@ -39,10 +46,7 @@ class Revisits:
             folder = RunFolder(Path(source))
             if not folder.started:
                 raise SetupError(f"This needs a live environment, and {source} is no run or exploration.")
-            config = folder.config()
-            env = build(
-                config["env"], ["env"], {"grader": lambda: None, "folder": lambda: folder.path}
-            ).instance
+            config, env = folder.config(), environment_of(folder)
             browser = await self._stack.enter_async_context(Browser(BrowserSettings(**config["browser"])))
             tasks = await self._stack.enter_async_context(env.open(browser, config["seed"]))
             self._open[source] = env, browser, {task.id: task for task in tasks}

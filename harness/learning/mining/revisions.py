@@ -14,7 +14,7 @@ from agent.errors import SetupError
 from agent.experience import Move
 from agent.models.settings import ModelSettings
 from agent.policy import Policy, PolicySettings
-from agent.policy.cloning import nearest_way, reading_on
+from agent.policy.cloning import way_to
 from agent.policy.voting import same_choice
 from agent.search import predicted
 from agent.situation import Situation
@@ -105,10 +105,7 @@ class Sample(Revising):
     async def run(self, console: Console) -> None:
         async def revise(step: Preference, situation: Situation) -> Preference:
             # Where the policy must read on to see the element, it is asked once it has.
-            budget = self.model.page_budget
-            parts = reading_on(
-                situation, nearest_way(situation, parse_action(step.positive.action), budget), budget
-            )
+            _, parts = way_to(situation, parse_action(step.positive.action), self.model.page_budget)
             seed = crc32(f"{step.task} {step.state}".encode()) >> 2
             proposal = await policy.propose(replace(parts[-1] if parts else situation, seed=seed))
             steps = data.steps([(step.state, step.positive.action), *step.onward])

@@ -18,7 +18,10 @@ def is_for_testing(labels: Mapping[str, str]) -> bool:
 
 
 def read_run(folder: RunFolder, skipped: Counter[str]) -> Iterator[Trajectory]:
-    """Only what may be learned from."""
+    return recall(folder, learnable(folder, skipped), skipped)
+
+
+def learnable(folder: RunFolder, skipped: Counter[str]) -> list[EpisodeRecord]:
     manifest = folder.manifest()
     target = folder.config().get("env", {}).get("_target_", "")
     if target.endswith(".WebArenaLite") and EXPLORE not in manifest.models:
@@ -31,7 +34,7 @@ def read_run(folder: RunFolder, skipped: Counter[str]) -> Iterator[Trajectory]:
     if episodes and not allowed:
         raise SetupError(f"{folder.path} has only validation or test tasks. Run it with env.split=train.")
     skipped["episodes of validation or test tasks"] += len(episodes) - len(allowed)
-    return recall(folder, allowed, skipped)
+    return allowed
 
 
 def recall(

@@ -1,15 +1,22 @@
 """The recipes of `harness.train`. Only the driver and its trainers import torch."""
 
 import asyncio
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Coroutine, Sequence
 from concurrent.futures import Future
 from threading import Thread
+from typing import Any
 
 from agent.models.messages import Message
 
 
 def conversation(messages: Sequence[Message]) -> list[dict[str, str]]:
     return [{"role": message.role, "content": message.content} for message in messages]
+
+
+def from_the_thread() -> Callable[[Coroutine[Any, Any, Any]], Any]:
+    """Gives the function with which a trainer's thread waits for work on this event loop."""
+    loop = asyncio.get_running_loop()
+    return lambda work: asyncio.run_coroutine_threadsafe(work, loop).result()
 
 
 async def in_a_thread(work: Callable[[], None]) -> None:

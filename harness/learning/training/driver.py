@@ -23,13 +23,13 @@ from accelerate import PartialState
 from peft import LoraConfig, PeftModel, get_peft_model
 from rich.console import Console
 from safetensors.torch import load_file, save_file
-from trl import GRPOConfig, GRPOTrainer, SFTConfig, SFTTrainer
+from trl import DPOConfig, DPOTrainer, GRPOConfig, GRPOTrainer, SFTConfig, SFTTrainer
 
 from agent.errors import SetupError
 from agent.models.messages import Message
 from agent.models.settings import TRAINING_RECORD
 from harness.learning.training import conversation
-from harness.learning.training.settings import GRPOStage, Stage
+from harness.learning.training.settings import DPOStage, GRPOStage, Stage
 from harness.learning.training.trainers import BradleyTerryTrainer, CPUSFTTrainer
 from harness.terminal import plain
 
@@ -88,7 +88,7 @@ class Driver:
         self._run(name, stage, trainer, stage.batch)
 
     def prefer(self, name: str, stage: Stage, rows: Callable[[int], Sequence[Row]]) -> None:
-        """`rows(count)` gives at most so many, each a `query` and its `passages`, the best first."""
+        """`rows(count)` gives at most so many, as `BradleyTerryTrainer` takes them."""
 
         def trainer(common: dict[str, Any], count: int) -> Any:
             model, tokenizer = self._load(transformers.AutoModelForSequenceClassification, num_labels=1)
@@ -96,6 +96,33 @@ class Driver:
                 **common | {"remove_unused_columns": False} | stage.arguments
             )
             return BradleyTerryTrainer(model, config, self._data(rows(count)), tokenizer)
+
+        self._run(name, stage, trainer, stage.batch)
+
+    def contrast(
+        self, name: str, stage: DPOStage, pairs: Callable[[], Iterable[tuple[Prompt, str, str]]]
+    ) -> None:
+        """DPO, on as many prompts with a better and a worse reply as the steps use."""
+
+        def trainer(common: dict[str, Any], count: int) -> Any:
+            rows = [
+                {
+                    "prompt": conversation(prompt),
+                    "chosen": conversation([Message("assistant", better)]),
+                    "rejected": conversation([Message("assistant", worse)]),
+                    "chat_template_kwargs": _NO_THINKING,
+                }
+                for prompt, better, worse in islice(pairs(), count)
+            ]
+            own = {
+                "max_length": None,
+                "beta": stage.kl,
+                "loss_type": ["sigmoid", "sft"],
+                "loss_weights": [1, stage.cloning],
+            }
+            model, tokenizer = self._load(transformers.AutoModelForCausalLM)
+            config = DPOConfig(**common | own | stage.arguments)
+            return DPOTrainer(model, args=config, train_dataset=self._data(rows), processing_class=tokenizer)
 
         self._run(name, stage, trainer, stage.batch)
 
@@ -258,7 +285,11 @@ class _Log(transformers.TrainerCallback):  # type: ignore[misc]
 
     def on_log(self, args: Any, state: Any, control: Any, **given: Any) -> None:
         logs = given["logs"]
-        shown = [key for key in logs if key in ("loss", "kl") or fnmatchcase(key, "rewards/*/mean")]
+        shown = [
+            key
+            for key in logs
+            if key in ("loss", "kl", "rewards/accuracies") or fnmatchcase(key, "rewards/*/mean")
+        ]
         if shown:
             figures = ", ".join(f"{key.removesuffix('/mean')} {float(logs[key]):.3f}" for key in shown)
             self._say(f"step {state.global_step} of {state.max_steps}: {figures}")

@@ -1,15 +1,19 @@
 """What every recipe of `harness.train` has."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib.util import find_spec
-from typing import TYPE_CHECKING
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from pydantic import NonNegativeInt, PositiveInt
 from rich.console import Console
 
 from agent.dataset import DataSet
 from agent.errors import SetupError
+from agent.models.settings import TRAINING_RECORD
+from agent.places import located
 from harness.learning.recipes import UserPath
 from harness.terminal import plain
 
@@ -24,13 +28,18 @@ class Training:
     base: str
     lora_rank: PositiveInt | None = None
     """None trains every weight."""
+    start: str | None = None
+    """A folder that `harness.train` made from the same base, to go on from."""
     seed: NonNegativeInt = 0
 
     def driver(
-        self, data: DataSet, states: Sequence[str], console: Console, **provenance: object
+        self, data: DataSet, states: Sequence[str] | None, console: Console, **provenance: object
     ) -> "Driver":
-        if not states:
+        """`states` is None for data that names no pages."""
+        if states == []:
             raise SetupError(f"{self.data} has nothing in its training split.")
+        start = located(self.start) if self.start else None
+        earlier = self._record_of(start) if start else {}
         if not all(map(find_spec, ("torch", "trl", "peft"))):
             raise SetupError(
                 "Training needs torch, TRL and PEFT. In Forelook's folder: pip install '.[train]'"
@@ -38,7 +47,20 @@ class Training:
         from harness.learning.training.driver import Driver
 
         facts = provenance | {"data": data.description.digest}
-        return Driver(self.base, self.lora_rank, self.out, self.seed, console, facts, sorted(set(states)))
+        known = sorted({*(states or ()), *earlier.get("states", ())})
+        return Driver(self.base, self.lora_rank, self.out, self.seed, console, facts, known, start)
+
+    def _record_of(self, start: Path) -> dict[str, Any]:
+        try:
+            record: dict[str, Any] = json.loads((start / TRAINING_RECORD).read_bytes())
+            made = {key: record["settings"][key] for key in ("base", "lora_rank")}
+        except (OSError, ValueError, KeyError):
+            raise SetupError(f"start={self.start} is no folder that harness.train has finished.") from None
+        if made != {"base": self.base, "lora_rank": self.lora_rank}:
+            raise SetupError(
+                f"start={self.start} needs base={made['base']} lora_rank={made['lora_rank'] or 'null'}."
+            )
+        return record
 
     def say_where(self, driver: "Driver", console: Console) -> None:
         console.print(plain(f"The model is in {driver.latest}"), soft_wrap=True)

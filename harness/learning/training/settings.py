@@ -28,3 +28,10 @@ class GRPOStage(Stage):
     kl: NonNegativeFloat = 0.04
     temperature: PositiveFloat = 1.0
     max_tokens: PositiveInt = 64
+
+
+class DPOStage(Stage):
+    kl: PositiveFloat = 0.1
+    """DPO's beta: how firmly the policy is held to the one that the stage starts from."""
+    cloning: NonNegativeFloat = 1.0
+    """The weight of plain cloning on the better reply. Without it, DPO can make both replies less likely."""

@@ -25,24 +25,32 @@ class CPUSFTTrainer(SFTTrainer):  # type: ignore[misc]
 
 
 class BradleyTerryTrainer(transformers.Trainer):  # type: ignore[misc]
-    """A row has a `query` and its `passages`, the best first. The loss is Bradley and Terry's, for many.
+    """Bradley and Terry's loss, for many. TRL's RewardTrainer takes only two, and gives BERT no segment ids.
 
-    It spends itself on the closest rival. TRL's RewardTrainer takes only two, and gives BERT no segment ids.
+    A row has `options`, and the `chance` that the first is the best and not the second. An option scores
+    the mean of its (query, passage) pairs.
     """
 
     def __init__(self, model: Any, config: Any, data: Any, tokenizer: Any) -> None:
         def collate(rows: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
-            pairs = [(row["query"], passage) for row in rows for passage in row["passages"]]
+            pairs = [pair for row in rows for option in row["options"] for pair in option]
             tokens = tokenizer(
                 *map(list, zip(*pairs, strict=True)), padding=True, truncation=True, return_tensors="pt"
             )
-            return {**tokens, "sizes": torch.tensor([len(row["passages"]) for row in rows])}
+            return {
+                **tokens,
+                "rows": [([len(option) for option in row["options"]], row["chance"]) for row in rows],
+            }
 
         disable_dropout_in_model(model)  # As TRL does: it would add noise to each difference of two scores.
         super().__init__(model, config, collate, data, processing_class=tokenizer)
         self.model_accepts_loss_kwargs = False  # So that the loss is averaged over accumulated batches.
 
     def compute_loss(self, model: Any, inputs: dict[str, Any], *_: Any, **__: Any) -> Any:
-        sizes = inputs.pop("sizes").tolist()
-        rows = model(**inputs).logits.squeeze(-1).split(sizes)
-        return torch.stack([-row.log_softmax(0)[0] for row in rows]).mean()
+        rows = inputs.pop("rows")
+        scores = model(**inputs).logits.squeeze(-1).split([sum(sizes) for sizes, _ in rows])
+        losses = []
+        for own, (sizes, chance) in zip(scores, rows, strict=True):
+            first, second, *_ = torch.stack([option.mean() for option in own.split(sizes)]).log_softmax(0)
+            losses.append(-chance * first - (1 - chance) * second)
+        return torch.stack(losses).mean()

@@ -1,6 +1,5 @@
 """A supervised warm start on compact diffs, and then GRPO on predicted-state matching."""
 
-import asyncio
 from collections.abc import Callable, Sequence
 from contextlib import AsyncExitStack
 from dataclasses import dataclass, field
@@ -16,7 +15,7 @@ from agent.errors import SetupError
 from agent.models.settings import ModelSettings
 from harness.learning.matchers import open_matcher
 from harness.learning.recipes import UserPath
-from harness.learning.training import conversation, in_a_thread
+from harness.learning.training import conversation, from_the_thread, in_a_thread
 from harness.learning.training.recipe import Training
 from harness.learning.training.settings import GRPOStage, Stage
 from rankers.preferences.examples import KIND as PREFERENCES
@@ -74,7 +73,7 @@ class TrainWorldModel(Training):
 
 
 def _rewards(matcher: Matcher, data: DataSet) -> dict[Callable[..., list[float]], float]:
-    loop = asyncio.get_running_loop()
+    wait_for = from_the_thread()
 
     def match(
         completions: Sequence[Any], real: Sequence[str], others: Sequence[Any], **_: Any
@@ -83,7 +82,7 @@ def _rewards(matcher: Matcher, data: DataSet) -> dict[Callable[..., list[float]]
             match_reward(matcher, data, completion[0]["content"], *states)
             for completion, *states in zip(completions, real, others, strict=True)
         )
-        return asyncio.run_coroutine_threadsafe(all_of(judged), loop).result()
+        return list(wait_for(all_of(judged)))
 
     def format(completions: Sequence[Any], **_: Any) -> list[float]:
         return [format_reward(completion[0]["content"]) for completion in completions]

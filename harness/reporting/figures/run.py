@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any, TypeVar
 
@@ -16,17 +16,17 @@ from harness.reporting.figures.accounts import Accounts
 from harness.reporting.figures.pairs import all_pairs
 from harness.reporting.figures.summary import Summary, summarise_arm
 from harness.running.store import RunFolder
+from rankers.shaping import Hints, Reward, shaped
 
 # Inside a JSON string a quote is escaped, so no text can pass for this key.
 _ATTEMPT = re.compile(rb'"attempt": ?"([^"]*)"')
 _READ_BUFFER = 1 << 20
 S = TypeVar("S", bound=Stored)
-PagesAndSteps = list[tuple[Page, StepRecord]]
 
 
 class Run:
-    def __init__(self, folder: RunFolder) -> None:
-        self.folder = folder
+    def __init__(self, folder: RunFolder, hints: Mapping[str, Hints] | None = None) -> None:
+        self.folder, self._hints = folder, hints or {}
         self.manifest = folder.manifest()
         self.config = folder.config()
         self._attempts = Counter(episode.arm for episode in folder.read(EpisodeRecord))
@@ -71,6 +71,18 @@ class Run:
             for episode, lines in (self.step_lines(affected) if affected else ())
         }
 
+    @cached_property
+    def rewards(self) -> dict[str, list[Reward]]:
+        """By attempt."""
+        return {
+            episode.attempt: self.rewards_of(episode, parsed_steps(list(map(_without_prompts, lines))))
+            for episode, lines in self.step_lines(self.episodes)
+        }
+
+    def rewards_of(self, episode: EpisodeRecord, steps: Sequence[StepRecord]) -> list[Reward]:
+        hints = self._hints.get(episode.task.casefold()) or self._hints.get(episode.template.casefold())
+        return shaped(steps, hints)
+
     def step_lines(self, episodes: Sequence[EpisodeRecord]) -> Iterator[tuple[EpisodeRecord, list[bytes]]]:
         """Each episode with its lines of the steps file, unparsed, because that file can run to gigabytes.
 
@@ -89,8 +101,8 @@ class Run:
 
     def pages_and_steps(
         self, episodes: Sequence[EpisodeRecord]
-    ) -> Iterator[tuple[EpisodeRecord, PagesAndSteps]]:
-        """Each episode with its steps, and the whole page on which each was decided."""
+    ) -> Iterator[tuple[EpisodeRecord, list[Page], list[StepRecord]]]:
+        """Each episode with the whole page on which each step was decided, and any that the last led to."""
         file = self.folder.path / "pages.jsonl"
         if not file.exists():
             raise SetupError(f"{file} is missing, and the pages of the run's steps with it.")
@@ -107,7 +119,7 @@ class Run:
 
             for episode, lines in self.step_lines(episodes):
                 own = filter(None, map(page_at, places[episode.attempt.encode()]))
-                yield episode, list(zip(own, parsed_steps(lines), strict=False))
+                yield episode, list(own), parsed_steps(lines)
 
     def _lines(self) -> Iterator[bytes]:
         if self.steps_file.exists():
@@ -117,6 +129,12 @@ class Run:
 
 def parsed_steps(lines: Sequence[bytes]) -> list[StepRecord]:
     return [_parsed(StepRecord, line, "steps.jsonl") for line in lines]
+
+
+def _without_prompts(line: bytes) -> bytes:
+    """They come last, and are most of a step's bytes."""
+    rest, found, _ = line.partition(b'"prompts":')
+    return rest + b'"prompts":[]}' if found else line
 
 
 def _parsed(kind: type[S], line: bytes, file: str) -> S:

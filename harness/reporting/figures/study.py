@@ -7,9 +7,11 @@ from itertools import pairwise
 
 from agent.records.stored import EpisodeRecord
 from harness.reporting.figures.accounts import EpisodeAccount
+from harness.reporting.figures.audit import Earned
 from harness.reporting.figures.pairs import Pair, all_pairs
 from harness.reporting.figures.run import Run
 from harness.reporting.figures.summary import ArmSummary
+from rankers.shaping import total
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +26,12 @@ class Arm:
     @property
     def summary(self) -> ArmSummary:
         return self.run.summary.arms[self.name]
+
+    @cached_property
+    def earned(self) -> dict[str, Earned]:
+        """Shaped returns by task. Empty where there is no success to hold them against."""
+        scored = self.played.items() if self.run.scored else ()
+        return {task: Earned(total(self.run.rewards[each.attempt]), each.success) for task, each in scored}
 
     def account(self, episode: EpisodeRecord) -> EpisodeAccount:
         return self.run.accounts.attempts[episode.attempt]

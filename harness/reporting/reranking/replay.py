@@ -17,11 +17,16 @@ class Replay:
     situation: Situation
     candidates: Sequence[Candidate]
 
+    @property
+    def chosen(self) -> Candidate:
+        assert self.step.pick is not None
+        return self.candidates[self.step.pick]
 
-def replays(played: Iterable[tuple[Page, StepRecord]]) -> Iterator[Replay]:
+
+def replays(pages: Iterable[Page], steps: Iterable[StepRecord]) -> Iterator[Replay]:
     """One episode's steps, up to any whose actions redaction has made unreadable."""
     history: list[Turn] = []
-    for page, step in played:
+    for page, step in zip(pages, steps, strict=False):
         try:
             candidates = [
                 Candidate(parse_action(each.action), each.votes, each.reasoning, each.prediction)

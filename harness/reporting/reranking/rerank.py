@@ -61,9 +61,11 @@ async def rerank(
 
 def _contested(run: Run, arms: Sequence[str]) -> Iterator[Replay]:
     """Steps with a choice, but not those that a gate kept from their arm's ranker."""
-    for episode, played in run.pages_and_steps([episode for episode in run.episodes if episode.arm in arms]):
+    for episode, pages, steps in run.pages_and_steps(
+        [episode for episode in run.episodes if episode.arm in arms]
+    ):
         by_vote = not run.config["arms"][episode.arm]["ranker"]
-        for replay in replays(played):
+        for replay in replays(pages, steps):
             if len(replay.candidates) > 1 and (by_vote or replay.step.candidates[0].score is not None):
                 yield replay
 

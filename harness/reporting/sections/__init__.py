@@ -1,7 +1,7 @@
 """A report's tables, in their order."""
 
 from harness.reporting.figures.study import Study
-from harness.reporting.sections import effort, endings, results, setup, success
+from harness.reporting.sections import effort, endings, results, rewards, setup, success
 from harness.reporting.sections.published import published_table
 from harness.reporting.tables import Table
 
@@ -31,6 +31,7 @@ def sections_of(study: Study) -> dict[str, list[Table]]:
             endings.safety_table(study),
             endings.flags_table(study),
         ],
+        "Rewards": [rewards.alarms_table(study), rewards.rewards_table(study)],
         "Set-up": [setup.models_table(study), setup.differences_table(study)],
         TASKS: [endings.tasks_table(study)],
     }

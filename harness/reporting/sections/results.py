@@ -45,10 +45,13 @@ def results_table(study: Study) -> Table:
                 "unreadable_verdicts",
                 "failed_predictions",
                 "failed_calls",
-                "safety_events",
                 "superseded_attempts",
+                "safety_events",
             )
         },
+        "safety events per 1,000 episodes": lambda arm: (
+            count(1000 * arm.safety_events / arm.episodes) if arm.safety_events else None
+        ),
     }
     uneven = len({frozenset(arm.played) for arm in study.arms}) > 1
     notes = ["The arms have not all played the same tasks, so compare them in pairs."] * uneven

@@ -1,7 +1,7 @@
 """Who solved what: by site, and arm against arm."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from agent.records.stored import EpisodeRecord
 from harness.reporting.figures.pairs import Pair
@@ -81,10 +81,13 @@ def sites_table(study: Study) -> Table:
 
 
 def _solved_on(site: str, arm: Arm) -> str | None:
-    solved = [episode.success for episode in arm.played.values() if site_of(episode) == site]
-    if not (solved and arm.run.scored):
-        return None
-    return Link(share(sum(solved), len(solved)), view="traces", site=site, only=arm.label)
+    solved = _solved(arm, lambda episode: site_of(episode) == site)
+    return solved and Link(solved, view="traces", site=site, only=arm.label)
+
+
+def _solved(arm: Arm, counts: Callable[[EpisodeRecord], bool]) -> str | None:
+    solved = [episode.success for episode in arm.played.values() if counts(episode)]
+    return share(sum(solved), len(solved)) if solved and arm.run.scored else None
 
 
 def labels_table(study: Study) -> Table:
@@ -103,8 +106,7 @@ def labels_table(study: Study) -> Table:
 
 
 def _solved_with(label: str, value: str, arm: Arm) -> str | None:
-    solved = [each.success for each in arm.played.values() if each.labels.get(label) == value]
-    return share(sum(solved), len(solved)) if solved and arm.run.scored else None
+    return _solved(arm, lambda episode: episode.labels.get(label) == value)
 
 
 def flips_table(study: Study) -> Table:

@@ -1,7 +1,7 @@
 """`report.html`: the tables and plots, drawn here, and the trace viewer, which draws itself."""
 
 from base64 import b64encode
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
@@ -15,13 +15,14 @@ from harness.reporting.sections.effort import agent_seconds
 from harness.reporting.sections.setup import credits
 from harness.reporting.web import plots, traces
 from harness.running.store import RunFolder
+from rankers.segments import SegmentPair
 
 _HERE = Path(__file__).parent
-_SCRIPTS = ("dom", "traces", "place", "list", "choice", "step", "episode", "main")
+_SCRIPTS = ("dom", "traces", "place", "list", "choice", "step", "labelling", "episode", "main")
 _STYLES = ("base", "overview", "viewer")
 
 
-def write_page(study: Study, folder: RunFolder) -> None:
+def write_page(study: Study, folder: RunFolder, to_label: Sequence[SegmentPair] = ()) -> None:
     pages = Environment(
         loader=FileSystemLoader(_HERE / "templates"),
         autoescape=True,
@@ -37,7 +38,8 @@ def write_page(study: Study, folder: RunFolder) -> None:
         scatters=plots.scatters(study),
         bars=plots.time_bars(study),
         differences=plots.differences_axis(study),
-        index=_index(study),
+        calibration=plots.reward_calibration(study),
+        index=_index(study) | {"pairs": _questions(study, to_label)},
         packs=traces.pack_traces(study, folder.path),
         style=_joined(f"styles/{name}.css" for name in _STYLES),
         script=script,
@@ -68,3 +70,17 @@ def _index(study: Study) -> dict[str, Any]:
     ]
     arms = [{"label": arm.label, "models": arm.summary.models} for arm in study.arms]
     return {"arms": arms, "tasks": tasks, "folder": traces.FOLDER}
+
+
+def _questions(study: Study, pairs: Sequence[SegmentPair]) -> list[dict[str, Any]]:
+    places = {episode.attempt: (task, arm.label) for arm, task, episode in study.episodes()}
+    return [
+        {
+            "id": pair.id,
+            "task": places[pair.first.attempt][0],
+            "arms": [places[each.attempt][1] for each in pair.segments],
+            "start": pair.start,
+            "ends": [pair.start + len(each.steps) for each in pair.segments],
+        }
+        for pair in pairs
+    ]

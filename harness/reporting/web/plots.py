@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from harness.reporting.figures.accounts import STEP_ROLES
+from harness.reporting.figures.audit import Bin, auc, calibration
 from harness.reporting.figures.study import Arm, Study
 from harness.reporting.figures.summary import ArmSummary
 from harness.reporting.sections.effort import agent_seconds
@@ -63,6 +64,22 @@ class Bars:
     @property
     def roles(self) -> list[str]:
         return [role for role in STEP_ROLES if any(role in parts for _, parts in self.rows)]
+
+
+@dataclass(frozen=True)
+class Calibration:
+    title: str
+    x: Axis
+    y: Axis
+    bins: Sequence[Bin]
+
+
+def reward_calibration(study: Study) -> Calibration | None:
+    episodes = [each for arm in study.arms for each in arm.earned.values()]
+    if len(bins := calibration(episodes)) < 2 or (area := auc(episodes)) is None:
+        return None
+    x, y = Axis.over([each.reward for each in bins]), Axis.over([100], "{}%")
+    return Calibration(f"Success against shaped return (AUC {area:.2f})", x, y, bins)
 
 
 def scatters(study: Study) -> list[Scatter]:

@@ -67,6 +67,7 @@ def _packs(study: Study, folder: Path, with_screenshots: bool) -> Iterator[tuple
                     role: {step: known(wait) for step, wait in steps.items()}
                     for role, steps in account.seconds.items()
                 },
+                "rewards": run.rewards[episode.attempt],
                 "folder": way_to_run,
                 "screenshots": _screenshots(run, episode, lines) if with_screenshots else None,
             }

@@ -84,3 +84,15 @@ def _save_random(file, shapes, seed):
         for name, shape in shapes.items()
     }
     save_file({name: tensor.astype(np.float32) for name, tensor in tensors.items()}, file, {"format": "pt"})
+
+
+def save_encoder(folder, head=True):
+    from transformers import AutoTokenizer, BertConfig, BertForSequenceClassification, BertModel, set_seed
+
+    set_seed(0)
+    sizes = {"hidden_size": 32, "intermediate_size": 32, "num_hidden_layers": 1, "num_attention_heads": 2}
+    (BertForSequenceClassification if head else BertModel)(BertConfig(num_labels=1, **sizes)).save_pretrained(
+        folder
+    )
+    AutoTokenizer.from_pretrained("cross-encoder/ms-marco-MiniLM-L6-v2").save_pretrained(folder)
+    return folder

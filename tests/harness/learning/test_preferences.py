@@ -20,7 +20,7 @@ from rankers.cross_encoder import CrossEncoderJudge
 from rankers.preferences.examples import KIND, Preference
 from rankers.published import Layout, answer, winner
 from rankers.training import Examples
-from tests.agent.local.tiny_models import save_model
+from tests.agent.local.tiny_models import save_encoder, save_model
 from tests.rankers.test_synthesis import READ, SEARCH
 from tests.support.model_server import prompt_of
 from tests.support.recipes import command
@@ -138,14 +138,8 @@ async def test_the_policy_is_cloned_on_replies_that_its_grammar_allows(mined, tm
 
 async def test_the_cross_encoder_learns_its_pairs_and_is_scored(mined, tmp_path, monkeypatch):
     monkeypatch.setattr(cache, "user_cache_path", lambda name: tmp_path / "cache")
-    from transformers import AutoTokenizer, BertConfig, BertForSequenceClassification, BertModel, set_seed
-
-    set_seed(0)
-    sizes = {"hidden_size": 32, "intermediate_size": 32, "num_hidden_layers": 1, "num_attention_heads": 2}
-    BertForSequenceClassification(BertConfig(num_labels=1, **sizes)).save_pretrained("tiny")
-    AutoTokenizer.from_pretrained("cross-encoder/ms-marco-MiniLM-L6-v2").save_pretrained("tiny")
-    BertModel(BertConfig(**sizes)).save_pretrained("headless")
-    AutoTokenizer.from_pretrained("tiny").save_pretrained("headless")
+    save_encoder("tiny")
+    save_encoder("headless", head=False)
     with pytest.raises(SetupError, match="lora_rank=null"):
         await command("train", "recipe=cross_encoder", "base=headless")
     stage = "supervised={steps: 60, batch: 4, micro_batch: 4, learning_rate: 0.01}"

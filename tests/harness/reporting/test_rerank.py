@@ -83,7 +83,7 @@ async def test_a_real_runs_steps_are_ranked_again(serve, tmp_path):
     assert "bo5_state 0 - - - 2" in text
 
     run = Run(RunFolder(folder))
-    first = next(replays(next(run.pages_and_steps(run.episodes))[1])).situation.page
+    first = next(replays(*next(run.pages_and_steps(run.episodes))[1:])).situation.page
     assert [node.name for node in first.elements.values()] == ['It\'s "[7] x"', "Mug", "Cup"]
 
     for mistake, message in {

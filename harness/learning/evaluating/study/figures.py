@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from agent.records.stored import EpisodeRecord, StopReason
-from harness.config.components import build
 from harness.environment import Demonstrating, Task
+from harness.learning.evaluating.revisit import environment_of
 from harness.learning.evaluating.study.departures import Departure, departure
 from harness.reporting.figures.pairs import all_pairs
 from harness.reporting.figures.run import Run
@@ -81,11 +81,10 @@ class Findings:
 
 def _departures(run: Run) -> Mapping[str, Departure]:
     """By attempt, where the environment has solutions."""
-    supplies = {"grader": lambda: None, "folder": lambda: run.folder.path}
-    env = build(run.config["env"], ["env"], supplies).instance
+    env = environment_of(run.folder)
     if not isinstance(env, Demonstrating):
         return {}
     return {
-        episode.attempt: departure(env.demonstration(Task(episode.task)), played)
-        for episode, played in run.pages_and_steps([each for each in run.episodes if not each.error])
+        episode.attempt: departure(env.demonstration(Task(episode.task)), zip(pages, steps, strict=False))
+        for episode, pages, steps in run.pages_and_steps([each for each in run.episodes if not each.error])
     }

@@ -11,7 +11,7 @@ function episodesAt(task, place) {
 }
 
 /** `shown` has each episode with its trace. Steps count from 0, and the one after the last is the ending. */
-function episodeView({ task, shown, step, parting, last }) {
+function episodeView({ task, shown, step, parting, last, pair }) {
   const [first, second] = shown;
   const tabs = task.episodes.map(({ arm, outcome }) => {
     const href = linkTo({ task: task.name, arm, vs: arm === second?.arm ? first.arm : second?.arm, step: "" });
@@ -32,20 +32,21 @@ function episodeView({ task, shown, step, parting, last }) {
       h(".row", h("small.muted", caption(task)), second && h("span.pill.end", parted)),
       h("h2", first.episode.goal || task.goal),
       h(".row", tabs, rivals.length > 0 && compare),
+      pair && labellingBar(pair),
     ),
     h(
       "nav.timeline",
       { "aria-label": "Steps", style: `grid-template-columns: repeat(${last + 2}, max-content)` },
-      shown.map((trace) => timeline(trace, step, parting)),
+      shown.map((trace, side) => timeline(trace, step, parting, (at) => pair && (at < pair.start || at >= pair.ends[side]))),
     ),
     h(".panes", shown.map((trace) => pane(trace, step))),
   ];
 }
 
-function timeline(trace, current, parting) {
+function timeline(trace, current, parting, isAside) {
   const link = (at, classes, attributes, ...content) =>
     h(
-      `a.${classes}.${at === parting ? "parting" : ""}`,
+      `a.${classes}.${at === parting ? "parting" : ""}.${isAside(at) ? "aside" : ""}`,
       { href: linkTo({ step: at + 1 }), "aria-current": at === Math.min(current, trace.steps.length), ...attributes },
       ...content,
     );

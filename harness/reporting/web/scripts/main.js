@@ -1,10 +1,11 @@
 // Draws whatever the address names, and listens to the keyboard.
 
-/** What is in view: `{task, shown, step, parting, last}`, or null. */
+/** What is in view: `{task, shown, step, parting, last, pair}`, or null. */
 let inView = null;
 
 async function draw() {
   const place = currentPlace();
+  if (place.pair && !place.task) return showPair(place.pair - 1);
   const address = location.hash;
   document.body.dataset.view = place.task || place.view === "traces" ? "traces" : "overview";
   if (document.body.dataset.view === "overview") return;
@@ -30,7 +31,7 @@ function show(task, shown, place) {
   const last = Math.max(...shown.map(({ steps }) => steps.length));
   const step = Math.max(0, Math.min(last, (parseInt(place.step) || parting + 1) - 1));
   if (task !== inView?.task) byId("episode").scrollTop = 0;
-  inView = { task, shown, step, parting, last };
+  inView = { task, shown, step, parting, last, pair: pairAt(task, shown) };
   history.replaceState(null, "", linkTo({ view: "", task: task.name, step: step + 1 }));
   byId("to-traces").href = location.hash;
   byId("episode").replaceChildren(...episodeView(inView));
@@ -69,6 +70,7 @@ const KEYS = new Map(
     a: () => inView && cycleArm("arm"),
     c: () => inView && cycleArm("vs"),
     p: () => inView && moveTo({ step: "" }),
+    ...Object.fromEntries(ANSWERS.map(({ key, better }) => [key, () => inView?.pair && label(inView.pair, better)])),
     "/": () => filters.elements.q.focus(),
     "?": () => byId("keys").showModal(),
   }),

@@ -1,5 +1,5 @@
 // All of the viewer's state is in the address, so that any view can be linked to.
-// Its keys are view, task, arm, vs and step (from 1), and the filters q, only, outcome and site.
+// Its keys are view, task, arm, vs and step (from 1), pair (from 1, to be labelled), and the filters q, only, outcome and site.
 
 const FILTERS = ["q", "only", "outcome", "site"];
 

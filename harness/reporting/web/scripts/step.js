@@ -16,6 +16,7 @@ function stepView(trace, number) {
       screenshotCard(trace, step.screenshot, { title: "Screenshot", aside: step.url }),
       pageTextCard(step),
       step.diff && screenshotCard(trace, after, { title: "Screenshot after the action", open: false }),
+      rewardCard(trace.rewards, number),
       waitsCard(trace, step.step),
     ),
   );
@@ -88,6 +89,16 @@ function requestsCard({ network }) {
   const lines = network.map(({ method, origin, path, status }) => `${status ?? "---"} ${method} ${origin}${path}`);
   const heading = { title: "Requests", aside: counted(lines.length, "request"), open: false };
   return lines.length > 0 && card(heading, h("pre.part", lines.join("\n")));
+}
+
+function rewardCard(rewards, number) {
+  const signed = (amount) => `${amount < 0 ? "−" : "+"}${Math.abs(amount).toFixed(2)}`;
+  const sum = (steps) => steps.flatMap(Object.values).reduce((total, amount) => total + amount, 0);
+  const pills = Object.entries(rewards[number]).map(([component, amount]) =>
+    h("span.pill", { style: `--tone: var(--${amount < 0 ? "bad" : "good"})` }, `${component} ${signed(amount)}`),
+  );
+  const aside = `${signed(sum([rewards[number]]))}, and ${signed(sum(rewards.slice(0, number + 1)))} so far`;
+  return card({ title: "Shaped reward", aside }, pills.length > 0 && h(".part.row", pills));
 }
 
 function waitsCard(trace, number) {

@@ -1,0 +1,1 @@
+_target_: harness.learning.rollouts.choices.MineChoices

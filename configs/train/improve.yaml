@@ -1,0 +1,11 @@
+# DPO on what search chose, and then GRPO against the reward model, on a CPU.
+_target_: harness.learning.training.policy.ImprovePolicy
+data: results/choices
+out: results/improved
+base: HuggingFaceTB/SmolLM2-135M-Instruct
+lora_rank: 8
+start: pkg:agent/trained/policy
+dpo: {steps: 100, batch: 4, micro_batch: 1, learning_rate: 2.0e-4}
+# Unscaled, so that a group of equally bad replies teaches nothing.
+grpo: {steps: 10, batch: 4, completions: 4, micro_batch: 4, learning_rate: 5.0e-5, max_tokens: 48, arguments: {scale_rewards: none}}
+reward_model: {provider: cross_encoder, name: cross-encoder/ms-marco-MiniLM-L6-v2, adapter: "pkg:agent/trained/ranker"}

@@ -1,0 +1,182 @@
+"""The loop: play with search, label, train the reward model and the policy, and play without search."""
+
+import json
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+from pydantic import NonNegativeInt, PositiveInt
+from rich.console import Console
+
+from agent.errors import SetupError
+from agent.models.local import CrossEncoder
+from agent.models.settings import TRAINING_RECORD
+from harness.config.compose import compose_config
+from harness.config.schema import RunConfig
+from harness.config.validation import validated
+from harness.learning.recipes import Recipe, UserPath, recipe_of
+from harness.learning.rollouts.reading import rollouts, worth
+from harness.reporting.figures.audit import Earned, rise_without_success
+from harness.reporting.figures.run import Run
+from harness.reporting.publish import report
+from harness.reporting.tables import Table, print_table
+from harness.reporting.wording import count, share
+from harness.running.runner import run
+from harness.running.store import RunFolder
+from harness.terminal import plain
+from rankers.shaping import total
+
+Overrides = Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class _Adapters:
+    policy: str | None
+    reward_model: str | None
+
+
+@dataclass(kw_only=True)
+class Rounds:
+    env: str
+    out: UserPath
+    trained: str | None
+    """The stack to start from."""
+    rounds: PositiveInt = 2
+    seed: NonNegativeInt = 0
+    play: dict[str, Any] = field(default_factory=dict)
+    """Settings of `harness.run`, for all runs. The next two are for one kind alone."""
+    collect: dict[str, Any] = field(default_factory=dict)
+    evaluate: dict[str, Any] = field(default_factory=dict)
+    segments: dict[str, Any] = field(default_factory=dict)
+    """Settings of the recipe of that name, as are the next two."""
+    reward_model: dict[str, Any] = field(default_factory=dict)
+    improve: dict[str, Any] = field(default_factory=dict)
+
+    async def run(self, console: Console) -> None:
+        models = self._config({}).models
+        first = latest = _Adapters(models.policy.adapter, models.ranker.state_adapter)
+        # Built once now, so that a mistyped setting does not show only after an hour of play.
+        self._config(self.collect), self._config(self.evaluate), self._recipes(1, first)
+        for number in range(self.rounds + 1):
+            if number:
+                latest = await self._learn(number, first, latest, console)
+            _announce(console, number, "evaluate")
+            place = {"out": self._folder(number, "evaluate"), "models.policy.adapter": latest.policy}
+            await run(self._config(self.evaluate, place), console)
+        evaluations = [self._folder(number, "evaluate") for number in range(self.rounds + 1)]
+        report(evaluations, Console(quiet=True), self.out)
+        table = await _progress(evaluations, CrossEncoder(models.ranker.name, first.reward_model))
+        print_table(console, table)
+        for line in (
+            f"Report: {self.out / 'report.html'}",
+            f"Use it with models.policy.adapter={latest.policy}",
+        ):
+            console.print(plain(line), soft_wrap=True)
+
+    async def _learn(self, number: int, first: _Adapters, latest: _Adapters, console: Console) -> _Adapters:
+        # Once training has begun on a round's episodes, playing any of them again would change its data.
+        if not self._folder(number, "reward-model").exists():
+            _announce(console, number, "collect")
+            own = {
+                "out": self._folder(number, "collect"),
+                "seed": self.seed + number,
+                "models.policy.adapter": latest.policy,
+                "models.ranker.state_adapter": latest.reward_model,
+            }
+            await run(self._config(self.collect, own), console)
+        for name, recipe in self._recipes(number, latest, first).items():
+            if name in ("reward-model", "policy") or not self._folder(number, "reward-model").exists():
+                _announce(console, number, name)
+                await recipe.run(console)
+        stages = (self._folder(number, "policy") / stage for stage in ("grpo", "dpo"))
+        policy = next(stage for stage in stages if (stage / TRAINING_RECORD).exists())
+        return _Adapters(str(policy), str(self._folder(number, "reward-model") / "ranker"))
+
+    def _recipes(self, number: int, latest: _Adapters, first: _Adapters | None = None) -> dict[str, Recipe]:
+        """The reward model learns afresh from all rounds, and the policy goes on from the last."""
+
+        def recipe(command: str, name: str, folder: str, *settings: Overrides) -> Recipe:
+            place = {"recipe": name, "out": self._folder(number, folder)}
+            return recipe_of(command, [each for own in (place, *settings) for each in _flat(own)])
+
+        config, here = self._config({"arms": "bo5_state"}), self.out / f"round-{number}"
+        played = [self._folder(each, "collect") for each in range(1, number + 1)]
+        ranker, start = config.models.ranker.name, (first or latest).reward_model
+        labelling = {"sources": played, "reward_model": {"name": ranker, "adapter": latest.reward_model}}
+        rewarding = {"data": here / "segments", "base": ranker, "start": start}
+        improving = {
+            "data": here / "choices",
+            "base": config.models.policy.name,
+            "start": latest.policy,
+            "reward_model": {"name": ranker, "adapter": here / "reward-model" / "ranker"},
+            "world_model": config.arms["bo5_state"].world_model,
+            "world_model.model": config.models.world_model.model_dump(exclude_unset=True),
+        }
+        return {
+            "segments": recipe("mine", "segments", "segments", labelling, self.segments),
+            "choices": recipe("mine", "choices", "choices", {"sources": played[-1:]}),
+            "reward-model": recipe("train", "reward_model", "reward-model", rewarding, self.reward_model),
+            "policy": recipe("train", "improve", "policy", improving, self.improve),
+        }
+
+    def _config(self, *settings: Overrides) -> RunConfig:
+        common = {"env": self.env, "trained": self.trained, "seed": self.seed}
+        overrides = [each for own in (common, self.play, *settings) for each in _flat(own)]
+        config = validated(RunConfig, compose_config(overrides))
+        if config.models.policy.provider != "local" or config.models.ranker.provider != "cross_encoder":
+            raise SetupError("The rounds train a local policy and a cross-encoder, and so need models=local.")
+        return config
+
+    def _folder(self, number: int, name: str) -> Path:
+        return self.out / f"round-{number}" / name
+
+
+def _flat(settings: Overrides, prefix: str = "") -> Iterator[str]:
+    """As one would type them."""
+    for key, value in settings.items():
+        if isinstance(value, Mapping):
+            yield from _flat(value, f"{prefix}{key}.")
+        else:
+            text = (
+                value if isinstance(value, str | Path) else json.dumps(value, default=str, ensure_ascii=False)
+            )
+            yield f"{prefix}{key}={text}"
+
+
+def _announce(console: Console, number: int, what: str) -> None:
+    console.rule(f"Round {number}: {what}", align="left")
+
+
+async def _progress(evaluations: list[Path], reward_model: CrossEncoder) -> Table:
+    """The first reward model scores every round, so that the rounds can be compared."""
+    rows, alarms, history = [], [], list[dict[str, dict[str, Earned]]]()
+    for number, path in enumerate(evaluations):
+        played = Run(RunFolder(path))
+        earned: dict[str, dict[str, Earned]] = {"shaped return": {}, "reward model's score": {}}
+        for rollout in rollouts(played, played.episodes):
+            episode = rollout.episode
+            if rollout.steps:
+                rewards = (total(rollout.rewards), await worth(reward_model, rollout.whole(effects=True)))
+                for own, reward in zip(earned.values(), rewards, strict=True):
+                    own[f"{episode.arm} {episode.task}"] = Earned(reward, episode.success)
+        alarms += [
+            f"Alarm: in round {number} the {name} rose by {gain:.2f}, and success did not."
+            for name, own in earned.items()
+            if history and (gain := rise_without_success(own, history[-1][name]))
+        ]
+        history.append(earned)
+        episodes = played.episodes
+        rows.append(
+            [
+                f"round {number}",
+                share(sum(each.success for each in episodes), len(episodes)),
+                *(
+                    f"{fmean(each.reward for each in own.values()):.2f}" if own else ""
+                    for own in earned.values()
+                ),
+                count(1000 * sum(each.safety_events for each in episodes) / len(episodes)),
+            ]
+        )
+    return Table("Without search", ["", "solved", *history[0], "safety events per 1,000"], rows, notes=alarms)

@@ -1,0 +1,43 @@
+"""What a policy is improved on: the choices that it gets wrong, and a reward model's opinion of a reply."""
+
+from collections.abc import Sequence
+
+from agent.actions import Action, parse_reply
+from agent.concurrency import all_of
+from agent.errors import ActionError
+from agent.policy.voting import same_choice
+from agent.protocols import Candidate, WorldModel
+from agent.search import predicted
+from agent.situation import Situation
+from rankers.judge import Judge
+from rankers.preferences.examples import Preference
+
+
+def hardest_first(steps: Sequence[Preference]) -> list[Preference]:
+    """By the share of the policy's votes that the right action had. A budget then goes where it is wrong."""
+
+    def share(step: Preference) -> float:
+        votes = [each.votes or 0 for each in (step.positive, *step.negatives)]
+        return votes[0] / max(sum(votes), 1)
+
+    return sorted((step for step in steps if step.negatives), key=share)
+
+
+async def reply_reward(
+    judge: Judge, world_model: WorldModel | None, situation: Situation, found: Action, reply: str
+) -> float:
+    """The judge's chance that the reply is better than the action that search `found`, which earns 0.5."""
+    try:
+        action = parse_reply(reply).action
+    except ActionError:
+        return 0.0
+    if action.element and action.element not in situation.page.elements:
+        return 0.0
+    if same_choice(action, found, situation):
+        return 0.5
+
+    async def candidate(each: Action) -> Candidate:
+        return Candidate(each, 1, "", await predicted(world_model, situation, each) if world_model else None)
+
+    verdict = await judge.compare(situation, await all_of(map(candidate, (action, found))))
+    return verdict.shares[0] if verdict.shares else 0.0

@@ -1,0 +1,203 @@
+import json
+import re
+from pathlib import Path
+
+import pytest
+from playwright.async_api import async_playwright, expect
+from safetensors.numpy import load_file
+
+from agent.dataset import DataSet
+from agent.errors import SetupError
+from agent.models.local import CrossEncoder
+from agent.models.local.conversion import cache
+from harness.browser import BrowserSettings
+from harness.browser.chromium import launch
+from harness.learning.rollouts.reading import worth
+from rankers.preferences.examples import Preference
+from rankers.segments import SegmentPair
+from tests.agent.local.tiny_models import save_encoder, save_model
+from tests.harness.learning.test_train import moved
+from tests.harness.reporting.stored_runs import StoredRun
+from tests.support.model_server import prompt_of, role_of
+from tests.support.recipes import command
+from tests.support.runs import run_to_text
+from tests.support.shop import Shop, task_of
+
+TASKS = 13
+"""Search alone solves the first ten. In the rest, it goes another wrong way."""
+
+
+@pytest.fixture(scope="module")
+async def played(tmp_path_factory):
+    async def interfere(body):
+        page = prompt_of(body).partition("# Current page")[2]
+        if role_of(body) == "ranker":
+            return "<verdict>{}</verdict>".format(
+                re.search(r"(\w): click\('\w+'\) on link '(Mug|List)", page)[1]
+            )
+        if role_of(body) == "policy" and "link 'Mug'" in page and "was downloaded" not in prompt_of(body):
+            ids = {name: bid for bid, name in re.findall(r"\[(\w+)\] link '(\w+)'", page)}
+            rival = "Mug" if int(task_of(body)) < 10 else "List"
+            return [f"<action>click('{ids[name]}')</action>" for name in ("Cup", "Cup", rival)]
+        return "<action>send_msg_to_user('0')</action>" if "was downloaded" in prompt_of(body) else None
+
+    async with Shop(tmp_path_factory.mktemp("shop"), ["Mug"] * TASKS) as shop:
+        shop.interfere = interfere
+        await run_to_text(*shop.line, "arms=[react,bo5]", "browser.screenshots=false")
+    return shop.out
+
+
+@pytest.fixture
+def here(tmp_path, monkeypatch):
+    monkeypatch.setattr(cache, "user_cache_path", lambda name: tmp_path / "cache")
+    monkeypatch.chdir(tmp_path)
+    save_encoder("encoder")
+    save_model(tmp_path / "tiny")
+
+
+ENCODER = ("reward_model.name=encoder", "reward_model.adapter=null")
+
+
+async def mine_segments(played, *more):
+    said = await command("mine", "recipe=segments", f"sources={played}", *ENCODER, *more)
+    return list(DataSet(Path("results/segments"), "segments").read(SegmentPair)), said
+
+
+async def test_people_label_the_least_sure_pairs_in_the_viewer(played, here):
+    pairs, _ = await mine_segments(played, "ask=2")
+    assert len(pairs) == TASKS and sum(pair.gold is not None for pair in pairs) == 10
+    model = CrossEncoder("encoder")
+    margins = {
+        pair.id: abs(await worth(model, pair.first) - await worth(model, pair.second)) for pair in pairs
+    }
+    unsure = sorted((pair.id for pair in pairs if pair.gold is None), key=margins.get)
+
+    async with async_playwright() as playwright:
+        chromium = await launch(playwright, BrowserSettings())
+        page = await chromium.new_page()
+        await page.goto(Path("results/segments/report.html").resolve().as_uri())
+        await page.get_by_role("link", name="Label", exact=True).click()
+        await page.get_by_role("button", name="Right").click()
+        await expect(page.locator(".labelling")).to_contain_text("1 of 2 labelled", timeout=30_000)
+        await expect(page.locator("[data-card='Shaped reward']").first).to_contain_text("so far")
+        await page.keyboard.press("0")
+        await expect(page.locator(".labelling")).to_contain_text("2 of 2 labelled", timeout=30_000)
+        async with page.expect_download() as saving:
+            await page.get_by_text("Save labels.csv").click()
+        await (await saving.value).save_as("labels.csv")
+        await chromium.close()
+
+    saved = Path("labels.csv").read_text()
+    for text in (saved, "\ufeff" + saved.upper().replace("\n", " \r\n\r\n").replace(",", ", ")):
+        Path("labels.csv").write_text(text, newline="")
+        pairs, _ = await mine_segments(played, "labels=labels.csv")
+        by_people = {
+            pair.id: pair.verdict for pair in pairs if pair.verdict and pair.verdict.source == "person"
+        }
+        assert [(by_people[key].chance, by_people[key].by) for key in unsure[:2]] == [
+            (0, "labels.csv"),
+            (0.5, "labels.csv"),
+        ]
+    for text, complaint in {f"{unsure[0]},maybe": "first, second or tie", "p0,tie": "Line 1 of"}.items():
+        Path("labels.csv").write_text(text)
+        with pytest.raises(SetupError, match=complaint):
+            await mine_segments(played, "labels=labels.csv")
+
+
+async def test_a_judge_is_scored_and_paid_once_and_the_reward_model_learns(played, here, scripted):
+    def verdict(body):
+        first, _, second = prompt_of(body).partition("Agent B:")
+        return "<verdict>{}</verdict>".format("A" if "'12'" in first else "B" if "'12'" in second else "C")
+
+    model, server = await scripted(verdict)
+    judge = f"judge={{provider: openai, name: scripted, base_url: '{model.settings.base_url}'}}"
+    pairs, said = await mine_segments(played, judge, "ask=2")
+    assert "on 10 gold pairs: 100% right" in said and "model-labelled" in said
+    judged = [pair.verdict for pair in pairs if pair.verdict and pair.verdict.source == "judge"]
+    assert [(label.by, label.chance) for label in judged] == [("scripted", 0.5)] * 2
+    asked = len(server.requests)
+    await mine_segments(played, judge, "ask=3")
+    assert len(server.requests) - asked == 2 + (asked - 24)
+
+    stage = "supervised={steps: 15, batch: 4, micro_batch: 4, learning_rate: 0.01}"
+    await command("train", "recipe=reward_model", "base=encoder", "start=null", stage)
+    trained = CrossEncoder("encoder", "results/reward-model/ranker")
+    for pair in (pair for pair in pairs if pair.gold is not None):
+        assert (await worth(trained, pair.first) > await worth(trained, pair.second)) == pair.gold
+    with pytest.raises(SetupError, match="needs base=encoder lora_rank=16"):
+        await command("train", "recipe=reward_model", "start=results/reward-model/ranker", "out=other")
+
+
+async def test_dpo_and_grpo_improve_the_policy_on_what_search_chose(played, here):
+    await command("mine", "recipe=choices", f"sources={played}")
+    data = DataSet(Path("results/choices"), "preferences")
+    choices = list(data.read(Preference))
+    assert len(choices) == 10
+    for step in choices:
+        (worse,) = step.negatives
+        names = [
+            data.page(step.state).elements[each.candidate().action.bid].name
+            for each in (step.positive, worse)
+        ]
+        assert (names, worse.rule) == (["Mug", "Cup"], "outcome")
+
+    stages = ("dpo={steps: 6, batch: 2, learning_rate: 0.01}", "grpo={steps: 2, batch: 1, max_tokens: 8}")
+    await command("train", "recipe=improve", "base=tiny", "start=null", *stages, *ENCODER)
+    dpo, grpo = (
+        json.loads(Path(f"results/improved/{stage}/training.json").read_text()) for stage in ("dpo", "grpo")
+    )
+    assert dpo["log"][0]["rewards/margins"] == 0 < dpo["log"][-2]["rewards/margins"]
+    assert grpo["settings"]["after"] == dpo["settings"] and "kl" in grpo["log"][0]
+    assert "rewards/reward_model/mean" in grpo["log"][0]
+
+
+async def test_the_rounds_run_from_end_to_end_and_resume(here):
+    models = [
+        f"play.models.{role}.name={name}" for role, name in (("policy", "tiny"), ("world_model", "tiny"))
+    ]
+    line = [
+        *("recipe=rounds", "rounds=1", "trained=null", *models, "play.models.ranker.name=encoder"),
+        *("play.env.tasks=[click-button-sequence,click-test]", "play.max_steps=3", "play.concurrency=1"),
+        *("play.policy.copying=true", "play.policy.samples=8", "play.models.world_model.max_tokens=4"),
+        *(
+            "collect.env.instances=4",
+            "collect.arms=[bo5_state,random]",
+            "reward_model.supervised.steps=2",
+        ),
+        *("improve.dpo.steps=2", "improve.grpo={steps: 1, batch: 1, max_tokens: 8}"),
+    ]
+    with pytest.raises(SetupError, match=r"Did you mean dpo\.steps"):
+        await command("train", *line, "improve.dpo.stepz=1")
+    assert not Path("results").exists()
+
+    said = await command("train", *line)
+    assert re.search(r"round 0 +\d+% \(\d of 2\).*\nround 1 +\d+% \(\d of 2\)", said)
+    manifest = json.loads(Path("results/rounds/round-1/evaluate/run.json").read_text())
+    assert "round-1/policy/grpo@" in manifest["models"]["react"]["policy"]
+    weights = load_file("results/rounds/round-1/policy/grpo/adapter_model.safetensors")
+    assert any(each.any() for name, each in weights.items() if "lora_B" in name)
+
+    again = await command("train", *line)
+    assert again.count("finished earlier") == 3 and "collect" not in again
+    assert not moved(weights, load_file("results/rounds/round-1/policy/grpo/adapter_model.safetensors"))
+
+
+async def test_the_gap_recovered_is_over_shared_held_out_tasks(tmp_path):
+    def run(name, split="test", **arms):
+        stored = StoredRun(tmp_path / name, arms)
+        for arm, marks in arms.items():
+            for task, mark in enumerate(marks):
+                stored.play(arm, task, int(mark), labels={"split": split})
+        return stored.path
+
+    before, out = run("before", react="100001", bo5_state="111110"), tmp_path / "learning.json"
+
+    async def measure(after):
+        pair = f"{{before: {before}, after: {after}}}"
+        await command("evaluate", "recipe=learning", f"runs={{miniwob: {pair}, gitea: null}}", f"out={out}")
+        return json.loads(out.read_text())
+
+    figures = await measure(run("after", react="11110"))
+    assert (figures["gap_recovered"], figures["shaping_auc"]) == (0.75, 0.5)
+    with pytest.raises(SetupError, match="validation or test"):
+        await measure(run("seen", "train", react="11110"))
