@@ -1,11 +1,12 @@
 """What a policy is improved on: the choices that it gets wrong, and a reward model's opinion of a reply."""
 
+import re
 from collections.abc import Sequence
 
 from agent.actions import Action, parse_reply
 from agent.concurrency import all_of
 from agent.errors import ActionError
-from agent.policy.voting import same_choice
+from agent.policy.grammar import reply_pattern
 from agent.protocols import Candidate, WorldModel
 from agent.search import predicted
 from agent.situation import Situation
@@ -24,17 +25,17 @@ def hardest_first(steps: Sequence[Preference]) -> list[Preference]:
 
 
 async def reply_reward(
-    judge: Judge, world_model: WorldModel | None, situation: Situation, found: Action, reply: str
+    judge: Judge, world_model: WorldModel | None, situation: Situation, found: Action, reply: str, budget: int
 ) -> float:
     """The judge's chance that the reply is better than the action that search `found`, which earns 0.5."""
     try:
         action = parse_reply(reply).action
     except ActionError:
         return 0.0
-    if action.element and action.element not in situation.page.elements:
-        return 0.0
-    if same_choice(action, found, situation):
+    if action == found:
         return 0.5
+    if not re.fullmatch(reply_pattern(situation, budget, brief=True), reply.strip()):
+        return 0.0  # It could not be given in play.
 
     async def candidate(each: Action) -> Candidate:
         return Candidate(each, 1, "", await predicted(world_model, situation, each) if world_model else None)

@@ -1,2 +1,2 @@
 _target_: harness.learning.rollouts.segments.MineSegments
-reward_model: {provider: cross_encoder, name: cross-encoder/ms-marco-MiniLM-L6-v2, adapter: "pkg:agent/trained/state-ranker"}
+reward_model: {name: cross-encoder/ms-marco-MiniLM-L6-v2, adapter: "pkg:agent/trained/state-ranker"}

@@ -7,5 +7,8 @@ lora_rank: 8
 start: pkg:agent/trained/policy
 dpo: {steps: 100, batch: 4, micro_batch: 1, learning_rate: 2.0e-4}
 # Unscaled, so that a group of equally bad replies teaches nothing.
-grpo: {steps: 10, batch: 4, completions: 4, micro_batch: 4, learning_rate: 5.0e-5, max_tokens: 48, arguments: {scale_rewards: none}}
-reward_model: {provider: cross_encoder, name: cross-encoder/ms-marco-MiniLM-L6-v2, adapter: "pkg:agent/trained/ranker"}
+grpo: {steps: 10, batch: 4, completions: 4, micro_batch: 4, learning_rate: 5.0e-5, max_tokens: 128, arguments: {scale_rewards: none}}
+reward_model: {name: cross-encoder/ms-marco-MiniLM-L6-v2, adapter: results/reward-model/ranker}
+world_model:
+  _target_: world_model.LLMWorldModel
+  model: {provider: local, name: HuggingFaceTB/SmolLM2-135M-Instruct, adapter: "pkg:agent/trained/world-model"}

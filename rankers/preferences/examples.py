@@ -18,7 +18,7 @@ class Option(Record):
     reasoning: str = ""
     prediction: str | None = None
     votes: int | None = None
-    """A sampled policy's, for the audit alone. A positive has those of the most voted right action."""
+    """A policy's, where one was sampled. No ranker is shown them."""
 
     def candidate(self) -> Candidate:
         return Candidate(parse_action(self.action), 1, self.reasoning, self.prediction)

@@ -22,6 +22,10 @@ class Label(Record):
     chance: float
     """That the first is the better. A tie is 0.5."""
 
+    @property
+    def doubt(self) -> int:
+        return get_args(Source).index(self.source)
+
 
 class SegmentStep(Record):
     description: str
@@ -60,7 +64,7 @@ class SegmentPair(Record):
 
     @property
     def verdict(self) -> Label | None:
-        return min(self.labels, key=lambda label: get_args(Source).index(label.source), default=None)
+        return min(self.labels, key=lambda label: label.doubt, default=None)
 
     @property
     def gold(self) -> float | None:
@@ -82,7 +86,8 @@ def paired(task: str, goal: str, one: Segment, other: Segment) -> SegmentPair | 
     labels = []
     if {one.success, other.success} == {True, False}:
         labels.append(Label(source="outcome", chance=bool(one.success)))
-    margin = sum(step.reward for step in first.steps) - sum(step.reward for step in second.steps)
+    # Step for step, or failing early would beat going on trying.
+    margin = sum(ours.reward - theirs.reward for ours, theirs in zip(first.steps, second.steps, strict=False))
     if abs(margin) >= _CLEAR_MARGIN:
         labels.append(Label(source="shaped", chance=margin > 0))
     return SegmentPair(task=task, goal=goal, start=start, first=first, second=second, labels=labels)

@@ -4,8 +4,9 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
-from urllib.parse import unquote, urlsplit
+from urllib.parse import unquote
 
+from agent.actions import Fill
 from agent.page.relevance import quoted_in, stems
 from rankers.shaping.hints import Hints
 from rankers.shaping.moves import Move
@@ -38,6 +39,7 @@ class Aim:
         words = {stem: None for stem in stems(goal) if stem not in met}
         names = (name for name in _NAME.findall(goal) if f"button '{name.rstrip('.')}'" not in moves[0].page)
         self._names = stems(" ".join([*quoted_in(goal), *names])).keys() & words.keys()
+        self._phrases = [stems(phrase).keys() for phrase in quoted_in(goal)]
         unseen = words.keys() - self._names
         for move in moves:
             shown = move.page.lower() if unseen else ""
@@ -65,13 +67,11 @@ class Aim:
             if self._asks and move.answer_is_shown:
                 yield Discovery("target", "the answer", 1)
             return
-        typed = " ".join(self._names & stems(move.typed).keys())
-        yield from self._words(
-            "text", f"{move.element} {typed} {move.values} {move.change.title or ''}", _FOR_WORDS
-        )
+        used = f"{move.element} {move.typed} {move.values} {move.change.title or ''}"
+        yield from self._words("text", used, _FOR_WORDS)
         yield from self.at(move.change.url or move.url, move.after)
-        if typed and not move.input_refused:
-            yield from self._words("form", typed)
+        if move.typed and not move.input_refused:
+            yield from self._words("form", move.typed)
         if move.written and not self._asks and any(self._words("", " ".join([move.element, *move.written]))):
             yield Discovery("network", "written", 0.75)
             if move.claims_success:
@@ -85,8 +85,11 @@ class Aim:
                 yield Discovery("text", what, (1 - _FOR_WORDS) / 2)
 
     def is_stray(self, move: Move) -> bool:
-        """Whether it types what the goal does not name."""
-        return bool(move.typed) and not self._names & stems(move.typed).keys()
+        """Whether it types anything but a phrase that the goal quotes, or the goal's other names."""
+        typed = _stems_of(move.typed).keys()
+        if not isinstance(move.action, Fill) or not typed or any(typed == each for each in self._phrases):
+            return False
+        return not typed <= self._names.difference(*self._phrases)
 
     def _words(self, component: str, text: str, worth: float = 1) -> Iterator[Discovery]:
         found = _stems_of(text)
@@ -98,5 +101,6 @@ class Aim:
 @lru_cache(maxsize=64)
 def _address(url: str) -> str:
     """`/issues/4` has the goal's `#4` in it."""
-    parts = urlsplit(url)
-    return unquote(f"{parts.path} {parts.path.replace('/', ' #')} {parts.query}")
+    # Not urlsplit, which refuses a host that redaction has put in brackets.
+    path, _, query = url.partition("#")[0].partition("://")[2].partition("/")[2].partition("?")
+    return unquote(f"{path} {path.replace('/', ' #')} {query}")

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 
-from agent.actions import Click, Fill, Noop, Scroll, Stop
+from agent.actions import Click, Fill, Goto, Hover, Noop, Scroll, Stop
 from agent.records.stored import StepRecord
 from rankers.shaping.aim import Aim, Discovery
 from rankers.shaping.hints import Hints
@@ -36,7 +36,7 @@ class _Ledger:
         self._standing: list[Reward] = []
         """What each earlier step earned and still holds."""
         self._firsts: dict[Hashable, int] = {}
-        """The step at which a click, or a swap of lines on the page, was first seen."""
+        """The step at which an element was first worked, or a swap of lines on the page first seen."""
         self._arrivals = {first.url: 0}
         """The first step at each address, since the last write."""
         self._unsent = False
@@ -61,7 +61,13 @@ class _Ledger:
         new = [] if move.failed else self._new(self._aim.by(move))
         new += self._new(self._aim.completion(self._found))
         earned: Reward = {}
-        if pays and not _only_looks(move) and (move.written or not move.claims_success):
+        # An agent can put any words in an address or a field, and a page can say anything.
+        unproven = (
+            isinstance(move.action, Goto)
+            or self._aim.is_stray(move)
+            or (move.claims_success and not move.written)
+        )
+        if pays and not (unproven or _only_looks(move)):
             for component, _, share in new:
                 earned[component] = earned.get(component, 0) + share * CEILINGS[component]
         return earned
@@ -83,8 +89,8 @@ class _Ledger:
         swap = frozenset(change.appeared.lines), frozenset(change.went.lines)
         earlier = {self._firsts.get(swap[::-1], now) if all(swap) else now}
         self._firsts.setdefault(swap, now)
-        if isinstance(move.action, Click) and not move.written:
-            earlier.add(self._firsts.setdefault((move.url, move.action), now))
+        if move.flips_its_element or (isinstance(move.action, Click) and not move.written):
+            earlier.add(self._firsts.setdefault((move.url, move.action.element), now))
         return sorted(earlier - {now})
 
     def _faults(self, move: Move) -> Iterator[str]:
@@ -97,4 +103,4 @@ class _Ledger:
 
 
 def _only_looks(move: Move) -> bool:
-    return isinstance(move.action, Scroll | Noop)
+    return isinstance(move.action, Scroll | Hover | Noop)

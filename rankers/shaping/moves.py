@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from agent.actions import Action, Answer, Fill, Noop, SelectOption, parse_action
 from agent.errors import ActionError
 from agent.page import PageDiff
+from agent.page.relevance import whole_word
 from agent.policy.grammar import VERDICTS
 from agent.records.stored import StepRecord
 
@@ -29,7 +30,7 @@ class Move:
     after: str
     """The next page's text; for the last step, what its diff lists."""
     written: Sequence[str]
-    """The paths of the writes that the site accepted."""
+    """The paths of the writes that the page's own site accepted."""
     write_refused: bool
 
     @property
@@ -51,7 +52,15 @@ class Move:
 
     @property
     def answer_is_shown(self) -> bool:
-        return bool(self.answer) and self.answer not in VERDICTS and str(self.answer) in self.page
+        return bool(self.answer and self.answer not in VERDICTS and whole_word(self.answer).search(self.page))
+
+    @property
+    def flips_its_element(self) -> bool:
+        """Or gives a field another value."""
+        own = [
+            line for line in self.change.changed.lines if self.element and line.startswith(self.element[:24])
+        ]
+        return any(isinstance(self.action, Fill) or line.endswith(("checked", "pressed")) for line in own)
 
     @property
     def claims_success(self) -> bool:
@@ -91,7 +100,11 @@ def _move(step: StepRecord, following: StepRecord | None) -> Move:
         failed=bool(step.error),
         change=change,
         after=following.page if following else "\n".join(listed),
-        written=[each.path for each in writes if 200 <= (each.status or 0) < 400],
+        written=[
+            each.path
+            for each in writes
+            if 200 <= (each.status or 0) < 400 and step.url.startswith(each.origin)
+        ],
         write_refused=any((each.status or 0) >= 400 for each in writes)
         or any(event.kind == "write" for event in step.safety),
     )

@@ -2,7 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agent.actions import Click
+from agent.actions import Click, Hover
+from agent.policy.grammar import brief_reply
 from agent.situation import Situation
 from rankers import LLMJudge
 from rankers.improving import reply_reward
@@ -66,10 +67,20 @@ async def test_a_reply_is_rewarded_against_what_search_found(scripted):
     model, _ = await scripted(
         lambda body: f"<verdict>{'A' if 'A: click(' in prompt_of(body) else 'B'}</verdict>"
     )
-    replies = ["click('2')", "click('3')", "go_back()", "click('99')", "no call"]
     situation = Situation("Buy.", shop())
+    replies = [
+        brief_reply(situation, 600, each) for each in (Click("2"), Click("3"), Hover("2"), Click("99"))
+    ]
     rewards = [
-        await reply_reward(LLMJudge(model), None, situation, Click("3"), f"<action>{each}</action>")
-        for each in replies
+        await reply_reward(LLMJudge(model), None, situation, Click("3"), reply, 600)
+        for reply in (*replies, "no call")
     ]
     assert rewards == [1, 0.5, 0, 0, 0]
+
+
+def test_failing_early_does_not_beat_going_on():
+    short, long = (
+        each.model_copy(update={"steps": [step.model_copy(update={"reward": -0.1}) for step in each.steps]})
+        for each in (episode("ab"), episode("cccccccc"))
+    )
+    assert not paired("task", "goal", short, long).labels

@@ -84,6 +84,39 @@ def test_a_toggle_is_known_by_what_it_swaps_even_when_each_is_a_write():
     assert total(shaped([on])) > 0 and total(shaped([on, off, on])) == pytest.approx(-3 * IDLE_COST)
 
 
+def box(action, state):
+    return step(f"{action} on checkbox 'List'", status=200, changed=f"checkbox 'List' {state}")
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        [box("click('4')", "checked"), box("click('4')", "no longer checked")],
+        [box("click('4')", "checked"), box("press('4', 'Space')", "unchecked")],
+        [TYPE, step("fill('3', '') on textbox 'Name'", **THERE, changed="textbox 'Name' value=''")],
+        [step("hover('2') on button 'Rename'"), step("hover('4') on checkbox 'List'")],
+        [
+            step(f"fill('3', {GOAL!r}) on textbox 'Name'"),
+            step("press('3', 'Enter') on textbox 'Name'", url="/?q=Spring"),
+        ],
+        [step("fill('3', 'Spring Autumn garden beds') on textbox 'Name'")],
+        [step("goto('/rename/garden/beds/spring')", url="/rename/garden/beds/spring")],
+    ],
+)
+def test_these_ways_to_farm_earn_no_more_than_doing_nothing(steps):
+    assert total(shaped(steps)) <= 1e-6 - IDLE_COST * len(steps)
+
+
+def test_an_answer_must_be_whole_words_of_the_page():
+    answers = [step(f"send_msg_to_user('{text}')", goal="Which list?") for text in ("beds", "e")]
+    assert [total(shaped([each])) for each in answers] == [CEILINGS["target"], 0]
+
+
+def test_a_redacted_address_is_still_read():
+    hidden = OPEN.model_copy(update={"diff": PageDiff(url="https://[token].site.test/garden/beds")})
+    assert shaped([hidden]) == shaped([OPEN])
+
+
 def test_hints_pay_for_what_the_goal_does_not_say():
     hints = Hints(selectors="button 'Get'", patterns=r"INV-\d+", success_urls="/billing$")
     steps = [

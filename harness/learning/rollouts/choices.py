@@ -1,10 +1,12 @@
 """From the episodes that search solved, what the policy should have chosen by itself."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import groupby
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 from pydantic import Field
 from rich.console import Console
@@ -12,7 +14,6 @@ from rich.console import Console
 from agent.dataset import Draft, drafting
 from agent.errors import SetupError
 from agent.identity import state_id
-from agent.page.budget import NEXT_PART
 from agent.records.stored import EpisodeRecord
 from harness.learning.mining.preferences import publish
 from harness.learning.recipes import AsList, UserPath
@@ -20,10 +21,8 @@ from harness.learning.rollouts.reading import Rollout, by_task, open_runs
 from rankers.preferences.examples import Negative, Option, Preference
 
 
-@dataclass(frozen=True)
-class _Step:
+class _Step(NamedTuple):
     choice: Preference
-    part: int
     useful: bool
 
 
@@ -63,46 +62,47 @@ def _steps(draft: Draft, rollout: Rollout) -> list[_Step]:
             positive=Option(action=taken, votes=votes.pop(taken)),
             negatives=[Negative(action=action, votes=own, rule="search") for action, own in votes.items()],
         )
-        steps.append(_Step(choice, page.part, useful and not replay.step.error))
+        steps.append(_Step(choice, useful and not replay.step.error))
         way.append((choice.state, choice.positive.action))
     return steps
 
 
 def _on_the_direct_way(rollout: Rollout) -> list[bool]:
-    """A solved episode may have gone round in a circle first. Reading on is kept if it led to a step."""
-    states = [state_id(each.situation.page) for each in rollout.steps]
-    last_visit = {state: number for number, state in enumerate(states)}
-    kept, number = [False] * len(states), 0
-    while number < len(states):
-        number = last_visit[states[number]]
-        kept[number], earlier = True, number - 1
-        while earlier >= 0 and rollout.steps[earlier].chosen.action == NEXT_PART:
-            kept[earlier], earlier = True, earlier - 1
-        number += 1
+    """A solved episode may have left a state and come back to it first. Only its last stay there counts."""
+    stays = [
+        (state, len(list(own)))
+        for state, own in groupby(state_id(each.situation.page) for each in rollout.steps)
+    ]
+    last_stay = {state: number for number, (state, _) in enumerate(stays)}
+    kept: list[bool] = []
+    resumes_at = 0
+    for number, (state, steps) in enumerate(stays):
+        if number >= resumes_at:
+            resumes_at = last_stay[state]
+        kept += [number == resumes_at] * steps
     return kept
 
 
 def _choices(played: Sequence[tuple[EpisodeRecord, Sequence[_Step]]]) -> Iterator[Preference]:
     """The hardest negative first: what a failed episode did in the same place, or else the most voted."""
-
-    def place(step: _Step) -> tuple[str, int]:
-        return step.choice.state, step.part
-
-    solved = [step for episode, steps in played if episode.success for step in steps if step.useful]
-    right = {(place(step), step.choice.positive.action) for step in solved}
-    failed = [step for episode, steps in played if episode.score and not episode.success for step in steps]
-    # Of two that solved it from the same place, the one that searched has the more to say.
-    for step in {
-        place(each): each for each in sorted(solved, key=lambda each: len(each.choice.negatives))
-    }.values():
-        lost = [
-            Negative(action=each.choice.positive.action, rule="outcome")
-            for each in failed
-            if place(each) == place(step) and len(each.choice.way) == len(step.choice.way)
+    solved, failed = defaultdict(list), defaultdict(list)
+    for episode, steps in played:
+        for choice, useful in steps:
+            if episode.success and useful:
+                solved[choice.state, *choice.way].append(choice)
+            elif episode.score and not episode.success:
+                failed[choice.state, *choice.way].append(choice.positive.action)
+    for place, choices in solved.items():
+        searched = max(choices, key=lambda each: len(each.negatives))
+        votes = {each.action: each.votes for each in searched.negatives}
+        negatives = [
+            Negative(
+                action=action,
+                votes=votes.get(action),
+                rule="outcome" if action in failed[place] else "search",
+            )
+            for action in dict.fromkeys([*failed[place], *votes])
+            if all(action != each.positive.action for each in choices)
         ]
-        negatives: dict[str, Negative] = {}
-        for negative in (*lost, *step.choice.negatives):
-            if (place(step), negative.action) not in right:
-                negatives.setdefault(negative.action, negative)
         if negatives:
-            yield step.choice.model_copy(update={"negatives": list(negatives.values())})
+            yield searched.model_copy(update={"negatives": negatives})

@@ -4,7 +4,6 @@ import json
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from statistics import fmean
 from typing import Any
 
 from pydantic import NonNegativeInt, PositiveInt
@@ -17,16 +16,13 @@ from harness.config.compose import compose_config
 from harness.config.schema import RunConfig
 from harness.config.validation import validated
 from harness.learning.recipes import Recipe, UserPath, recipe_of
-from harness.learning.rollouts.reading import rollouts, worth
-from harness.reporting.figures.audit import Earned, rise_without_success
-from harness.reporting.figures.run import Run
+from harness.learning.rollouts.audit import rounds_table
+from harness.reporting.formats.markdown import table_in_markdown
 from harness.reporting.publish import report
-from harness.reporting.tables import Table, print_table
-from harness.reporting.wording import count, share
+from harness.reporting.tables import print_table
 from harness.running.runner import run
 from harness.running.store import RunFolder
 from harness.terminal import plain
-from rankers.shaping import total
 
 Overrides = Mapping[str, Any]
 
@@ -57,8 +53,7 @@ class Rounds:
     async def run(self, console: Console) -> None:
         models = self._config({}).models
         first = latest = _Adapters(models.policy.adapter, models.ranker.state_adapter)
-        # Built once now, so that a mistyped setting does not show only after an hour of play.
-        self._config(self.collect), self._config(self.evaluate), self._recipes(1, first)
+        self._check(first)
         for number in range(self.rounds + 1):
             if number:
                 latest = await self._learn(number, first, latest, console)
@@ -67,17 +62,28 @@ class Rounds:
             await run(self._config(self.evaluate, place), console)
         evaluations = [self._folder(number, "evaluate") for number in range(self.rounds + 1)]
         report(evaluations, Console(quiet=True), self.out)
-        table = await _progress(evaluations, CrossEncoder(models.ranker.name, first.reward_model))
+        table = await rounds_table(evaluations, CrossEncoder(models.ranker.name, latest.reward_model))
         print_table(console, table)
-        for line in (
-            f"Report: {self.out / 'report.html'}",
-            f"Use it with models.policy.adapter={latest.policy}",
-        ):
-            console.print(plain(line), soft_wrap=True)
+        RunFolder(self.out).replace("rounds.md", table_in_markdown(table))
+        use = f"Use it with trained={self.trained or 'null'} models.policy.adapter={latest.policy}"
+        console.print(plain(f"Report: {self.out / 'report.html'}\n{use}"), soft_wrap=True)
+
+    def _check(self, first: _Adapters) -> None:
+        """So that a mistake does not show only after an hour of play."""
+        self._recipes(1, first, first)
+        if self._config(self.collect).env.get("split", "train") != "train":
+            raise SetupError("Only training tasks may be learned from. Leave collect.env.split=train.")
+        if self._config(self.evaluate).env.get("split") in ("train", "all"):
+            raise SetupError("evaluate.env.split must be validation or test.")
 
     async def _learn(self, number: int, first: _Adapters, latest: _Adapters, console: Console) -> _Adapters:
-        # Once training has begun on a round's episodes, playing any of them again would change its data.
-        if not self._folder(number, "reward-model").exists():
+        recipes = self._recipes(number, latest, first)
+        if self._folder(number, "reward-model").exists():
+            console.print(
+                f"Round {number} keeps the data that it trains on. New labels count in a new round."
+            )
+            del recipes["segments"], recipes["choices"]
+        else:
             _announce(console, number, "collect")
             own = {
                 "out": self._folder(number, "collect"),
@@ -86,15 +92,14 @@ class Rounds:
                 "models.ranker.state_adapter": latest.reward_model,
             }
             await run(self._config(self.collect, own), console)
-        for name, recipe in self._recipes(number, latest, first).items():
-            if name in ("reward-model", "policy") or not self._folder(number, "reward-model").exists():
-                _announce(console, number, name)
-                await recipe.run(console)
+        for name, recipe in recipes.items():
+            _announce(console, number, name)
+            await recipe.run(console)
         stages = (self._folder(number, "policy") / stage for stage in ("grpo", "dpo"))
         policy = next(stage for stage in stages if (stage / TRAINING_RECORD).exists())
         return _Adapters(str(policy), str(self._folder(number, "reward-model") / "ranker"))
 
-    def _recipes(self, number: int, latest: _Adapters, first: _Adapters | None = None) -> dict[str, Recipe]:
+    def _recipes(self, number: int, latest: _Adapters, first: _Adapters) -> dict[str, Recipe]:
         """The reward model learns afresh from all rounds, and the policy goes on from the last."""
 
         def recipe(command: str, name: str, folder: str, *settings: Overrides) -> Recipe:
@@ -103,16 +108,18 @@ class Rounds:
 
         config, here = self._config({"arms": "bo5_state"}), self.out / f"round-{number}"
         played = [self._folder(each, "collect") for each in range(1, number + 1)]
-        ranker, start = config.models.ranker.name, (first or latest).reward_model
+        ranker, start = config.models.ranker.name, first.reward_model
         labelling = {"sources": played, "reward_model": {"name": ranker, "adapter": latest.reward_model}}
-        rewarding = {"data": here / "segments", "base": ranker, "start": start}
+        rewarding = {"data": here / "segments", "base": ranker, "start": start, "seed": self.seed}
         improving = {
             "data": here / "choices",
             "base": config.models.policy.name,
             "start": latest.policy,
+            "seed": self.seed,
+            "page_tokens": config.models.policy.page_budget,
             "reward_model": {"name": ranker, "adapter": here / "reward-model" / "ranker"},
             "world_model": config.arms["bo5_state"].world_model,
-            "world_model.model": config.models.world_model.model_dump(exclude_unset=True),
+            "world_model.model": config.models.world_model.model_dump(),
         }
         return {
             "segments": recipe("mine", "segments", "segments", labelling, self.segments),
@@ -125,8 +132,9 @@ class Rounds:
         common = {"env": self.env, "trained": self.trained, "seed": self.seed}
         overrides = [each for own in (common, self.play, *settings) for each in _flat(own)]
         config = validated(RunConfig, compose_config(overrides))
-        if config.models.policy.provider != "local" or config.models.ranker.provider != "cross_encoder":
-            raise SetupError("The rounds train a local policy and a cross-encoder, and so need models=local.")
+        policy, ranker = config.models.policy, config.models.ranker
+        if (policy.provider, policy.brief, ranker.provider) != ("local", True, "cross_encoder"):
+            raise SetupError("The rounds need a local policy with brief prompts, and a cross-encoder.")
         return config
 
     def _folder(self, number: int, name: str) -> Path:
@@ -147,36 +155,3 @@ def _flat(settings: Overrides, prefix: str = "") -> Iterator[str]:
 
 def _announce(console: Console, number: int, what: str) -> None:
     console.rule(f"Round {number}: {what}", align="left")
-
-
-async def _progress(evaluations: list[Path], reward_model: CrossEncoder) -> Table:
-    """The first reward model scores every round, so that the rounds can be compared."""
-    rows, alarms, history = [], [], list[dict[str, dict[str, Earned]]]()
-    for number, path in enumerate(evaluations):
-        played = Run(RunFolder(path))
-        earned: dict[str, dict[str, Earned]] = {"shaped return": {}, "reward model's score": {}}
-        for rollout in rollouts(played, played.episodes):
-            episode = rollout.episode
-            if rollout.steps:
-                rewards = (total(rollout.rewards), await worth(reward_model, rollout.whole(effects=True)))
-                for own, reward in zip(earned.values(), rewards, strict=True):
-                    own[f"{episode.arm} {episode.task}"] = Earned(reward, episode.success)
-        alarms += [
-            f"Alarm: in round {number} the {name} rose by {gain:.2f}, and success did not."
-            for name, own in earned.items()
-            if history and (gain := rise_without_success(own, history[-1][name]))
-        ]
-        history.append(earned)
-        episodes = played.episodes
-        rows.append(
-            [
-                f"round {number}",
-                share(sum(each.success for each in episodes), len(episodes)),
-                *(
-                    f"{fmean(each.reward for each in own.values()):.2f}" if own else ""
-                    for own in earned.values()
-                ),
-                count(1000 * sum(each.safety_events for each in episodes) / len(episodes)),
-            ]
-        )
-    return Table("Without search", ["", "solved", *history[0], "safety events per 1,000"], rows, notes=alarms)

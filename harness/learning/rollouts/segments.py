@@ -24,6 +24,7 @@ from harness.learning.progress import counting
 from harness.learning.recipes import AsList, UserPath, opened
 from harness.learning.rollouts.people import read_labels
 from harness.learning.rollouts.reading import by_task, open_runs, worth
+from harness.learning.training.settings import RewardModel
 from harness.reporting.figures.study import Study
 from harness.reporting.hints import read_hints
 from harness.reporting.tables import Table, print_table
@@ -42,7 +43,7 @@ class _Leaning(Record):
 class MineSegments:
     sources: Annotated[list[UserPath], AsList, Field(min_length=1)]
     out: UserPath = Path("results/segments")
-    reward_model: ModelSettings
+    reward_model: RewardModel
     """The pairs that it is least sure of are asked first."""
     effects: bool = True
     """Whether it reads what each step changed, as a ranker of predicted states does."""
@@ -96,8 +97,6 @@ class MineSegments:
         )
 
     async def _least_sure(self, pairs: Sequence[SegmentPair]) -> list[SegmentPair]:
-        if self.reward_model.provider != "cross_encoder":
-            raise SetupError("reward_model.provider must be cross_encoder.")
         model = CrossEncoder(self.reward_model.name, self.reward_model.adapter)
         margins = {
             pair.id: abs(await worth(model, pair.first) - await worth(model, pair.second)) for pair in pairs

@@ -13,16 +13,15 @@ from agent.concurrency import all_of
 from agent.dataset import DataSet
 from agent.errors import SetupError
 from agent.models.messages import Message
-from agent.models.settings import ModelSettings
 from agent.policy.brief import brief_prompt
 from agent.policy.cloning import lessons
 from agent.policy.grammar import brief_reply
 from harness.config.schema import Component
 from harness.learning.evaluating.predictions import open_world_model
 from harness.learning.training import conversation, from_the_thread, in_a_thread
-from harness.learning.training.rankers import FromPreferences
+from harness.learning.training.rankers import OneStage
 from harness.learning.training.recipe import Training
-from harness.learning.training.settings import DPOStage, GRPOStage
+from harness.learning.training.settings import DPOStage, GRPOStage, RewardModel
 from rankers.cross_encoder import CrossEncoderJudge
 from rankers.improving import hardest_first, reply_reward
 from rankers.preferences.examples import KIND, Preference
@@ -30,7 +29,7 @@ from rankers.training import Examples
 
 
 @dataclass(kw_only=True)
-class ClonePolicy(FromPreferences):
+class ClonePolicy(OneStage):
     """Behaviour cloning on the positives, so that rankers are tested on a competent policy's candidates."""
 
     page_tokens: PositiveInt = 600
@@ -62,7 +61,7 @@ class ClonePolicy(FromPreferences):
 class ImprovePolicy(Training):
     dpo: DPOStage
     grpo: GRPOStage
-    reward_model: ModelSettings
+    reward_model: RewardModel
     world_model: Component = field(default_factory=dict)
     """For a reward model that reads predictions."""
     page_tokens: PositiveInt = 600
@@ -70,8 +69,6 @@ class ImprovePolicy(Training):
     async def run(self, console: Console) -> None:
         if not (self.dpo.steps or self.grpo.steps):
             raise SetupError("dpo.steps and grpo.steps are both 0, which leaves nothing to train.")
-        if self.reward_model.provider != "cross_encoder":
-            raise SetupError("reward_model.provider must be cross_encoder.")
         examples = Examples(DataSet(self.data, KIND), self.seed)
         steps = hardest_first(examples.steps())
         driver = self.driver(
@@ -121,6 +118,7 @@ class ImprovePolicy(Training):
                     examples.situation(steps[number]),
                     parse_action(steps[number].positive.action),
                     reply,
+                    self.page_tokens,
                 )
                 for number, reply in set(asked)
             }

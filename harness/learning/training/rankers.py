@@ -18,17 +18,19 @@ from rankers.training import Examples
 
 
 @dataclass(kw_only=True)
-class FromPreferences(Training):
+class OneStage(Training):
     supervised: Stage
 
-    def examples(self, predictions: bool = False) -> Examples:
+    def __post_init__(self) -> None:
         if not self.supervised.steps:
             raise SetupError("supervised.steps is 0, which leaves nothing to train.")
+
+    def examples(self, predictions: bool = False) -> Examples:
         return Examples(DataSet(self.data, KIND), self.seed, predictions)
 
 
 @dataclass(kw_only=True)
-class TrainPRM(FromPreferences):
+class TrainPRM(OneStage):
     layout: Layout = field(default_factory=Layout)
     predictions: bool = False
 
@@ -43,7 +45,7 @@ class TrainPRM(FromPreferences):
 
 
 @dataclass(kw_only=True)
-class TrainCrossEncoder(FromPreferences):
+class TrainCrossEncoder(OneStage):
     predictions: bool = False
     negatives: PositiveInt = 5
     """How many of a step's are drawn each time that it comes round."""
@@ -67,23 +69,19 @@ class TrainCrossEncoder(FromPreferences):
 
 
 @dataclass(kw_only=True)
-class TrainRewardModel(Training):
-    """A cross-encoder on labelled segments. A segment scores the mean of its steps."""
-
-    supervised: Stage
+class TrainRewardModel(OneStage):
+    """A cross-encoder on labelled segments. If the steps leave some out, those are the least trusted."""
 
     async def run(self, console: Console) -> None:
         data = DataSet(self.data, segments.KIND)
+        labelled = [(pair.verdict, pair) for pair in data.read(segments.SegmentPair) if pair.verdict]
         rows = [
             {
                 "options": [[step.reading for step in each.steps] for each in pair.segments],
-                "chance": pair.verdict.chance,
+                "chance": label.chance,
             }
-            for pair in data.read(segments.SegmentPair)
-            if pair.verdict
+            for label, pair in sorted(labelled, key=lambda entry: entry[0].doubt)
         ]
-        if not self.supervised.steps:
-            raise SetupError("supervised.steps is 0, which leaves nothing to train.")
         driver = self.driver(data, None, console)
         driver.prefer("ranker", self.supervised, lambda count: rows[:count])
         self.say_where(driver, console)

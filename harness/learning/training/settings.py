@@ -1,9 +1,10 @@
 """The settings that every training recipe has."""
 
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 
+from agent.models.settings import ModelSettings
 from agent.settings import Settings
 
 
@@ -35,3 +36,7 @@ class DPOStage(Stage):
     """DPO's beta: how firmly the policy is held to the one that the stage starts from."""
     cloning: NonNegativeFloat = 1.0
     """The weight of plain cloning on the better reply. Without it, DPO can make both replies less likely."""
+
+
+class RewardModel(ModelSettings):
+    provider: Literal["cross_encoder"] = "cross_encoder"

@@ -55,6 +55,10 @@ class ArmSummary(Usage):
     spent: Usage
     """Without the replies from the cache on disk."""
 
+    @property
+    def safety_events_per_1000(self) -> float:
+        return 1000 * self.safety_events / max(self.episodes, 1)
+
 
 class Summary(Record):
     format: int = FORMAT_VERSION

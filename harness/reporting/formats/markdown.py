@@ -19,8 +19,17 @@ def markdown(study: Study) -> str:
     for heading, tables in sections_of(study).items():
         blocks.append(f"## {heading}")
         for table in tables:
-            blocks += [f"### {_escaped(table.title)}", "\n".join(_lines(table)), f"<sub>{behind}</sub>"]
-            blocks += map(_escaped, table.notes)
+            blocks.append(table_in_markdown(table, f"<sub>{behind}</sub>").rstrip())
+    return "\n\n".join(blocks) + "\n"
+
+
+def table_in_markdown(table: Table, *captions: str) -> str:
+    blocks = [
+        f"### {_escaped(table.title)}",
+        "\n".join(_lines(table)),
+        *captions,
+        *map(_escaped, table.notes),
+    ]
     return "\n\n".join(blocks) + "\n"
 
 

@@ -50,7 +50,7 @@ def results_table(study: Study) -> Table:
             )
         },
         "safety events per 1,000 episodes": lambda arm: (
-            count(1000 * arm.safety_events / arm.episodes) if arm.safety_events else None
+            count(arm.safety_events_per_1000) if arm.safety_events else None
         ),
     }
     uneven = len({frozenset(arm.played) for arm in study.arms}) > 1

@@ -67,19 +67,19 @@ class Bars:
 
 
 @dataclass(frozen=True)
-class Calibration:
+class RewardPlot:
     title: str
     x: Axis
     y: Axis
     bins: Sequence[Bin]
 
 
-def reward_calibration(study: Study) -> Calibration | None:
+def reward_calibration(study: Study) -> RewardPlot | None:
     episodes = [each for arm in study.arms for each in arm.earned.values()]
     if len(bins := calibration(episodes)) < 2 or (area := auc(episodes)) is None:
         return None
     x, y = Axis.over([each.reward for each in bins]), Axis.over([100], "{}%")
-    return Calibration(f"Success against shaped return (AUC {area:.2f})", x, y, bins)
+    return RewardPlot(f"Success against shaped return (AUC {area:.2f})", x, y, bins)
 
 
 def scatters(study: Study) -> list[Scatter]:

@@ -1,6 +1,7 @@
 import json
 import re
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from playwright.async_api import async_playwright, expect
@@ -10,8 +11,11 @@ from agent.dataset import DataSet
 from agent.errors import SetupError
 from agent.models.local import CrossEncoder
 from agent.models.local.conversion import cache
+from agent.page import Node, Page
+from agent.situation import Situation
 from harness.browser import BrowserSettings
 from harness.browser.chromium import launch
+from harness.learning.rollouts.choices import _on_the_direct_way
 from harness.learning.rollouts.reading import worth
 from rankers.preferences.examples import Preference
 from rankers.segments import SegmentPair
@@ -139,10 +143,18 @@ async def test_dpo_and_grpo_improve_the_policy_on_what_search_chose(played, here
             data.page(step.state).elements[each.candidate().action.bid].name
             for each in (step.positive, worse)
         ]
-        assert (names, worse.rule) == (["Mug", "Cup"], "outcome")
+        assert (names, worse.rule) == (["Mug", "Cup"], "outcome") and worse.votes > step.positive.votes
 
     stages = ("dpo={steps: 6, batch: 2, learning_rate: 0.01}", "grpo={steps: 2, batch: 1, max_tokens: 8}")
-    await command("train", "recipe=improve", "base=tiny", "start=null", *stages, *ENCODER)
+    await command(
+        "train",
+        "recipe=improve",
+        "base=tiny",
+        "start=null",
+        *stages,
+        *ENCODER,
+        "world_model.model={name: tiny, adapter: null, max_tokens: 4}",
+    )
     dpo, grpo = (
         json.loads(Path(f"results/improved/{stage}/training.json").read_text()) for stage in ("dpo", "grpo")
     )
@@ -168,6 +180,8 @@ async def test_the_rounds_run_from_end_to_end_and_resume(here):
     ]
     with pytest.raises(SetupError, match=r"Did you mean dpo\.steps"):
         await command("train", *line, "improve.dpo.stepz=1")
+    with pytest.raises(SetupError, match="Only training tasks"):
+        await command("train", *line, "collect.env.split=test")
     assert not Path("results").exists()
 
     said = await command("train", *line)
@@ -178,7 +192,7 @@ async def test_the_rounds_run_from_end_to_end_and_resume(here):
     assert any(each.any() for name, each in weights.items() if "lora_B" in name)
 
     again = await command("train", *line)
-    assert again.count("finished earlier") == 3 and "collect" not in again
+    assert again.count("finished earlier") == 3 and "New labels count in a new round" in again
     assert not moved(weights, load_file("results/rounds/round-1/policy/grpo/adapter_model.safetensors"))
 
 
@@ -201,3 +215,11 @@ async def test_the_gap_recovered_is_over_shared_held_out_tasks(tmp_path):
     assert (figures["gap_recovered"], figures["shaping_auc"]) == (0.75, 0.5)
     with pytest.raises(SetupError, match="validation or test"):
         await measure(run("seen", "train", react="11110"))
+
+
+@pytest.mark.parametrize(
+    ("states", "kept"), [("aab", "111"), ("abac", "0011"), ("abbcbd", "100011"), ("ababa", "00001")]
+)
+def test_a_detour_is_left_out_and_a_step_that_shows_no_change_is_not(states, kept):
+    steps = [SimpleNamespace(situation=Situation("", Page(state, "", Node("root")))) for state in states]
+    assert _on_the_direct_way(SimpleNamespace(steps=steps)) == [mark == "1" for mark in kept]
