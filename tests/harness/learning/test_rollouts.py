@@ -1,10 +1,13 @@
+import io
 import json
 import re
+import sys
 from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 from playwright.async_api import async_playwright, expect
+from rich.console import Console
 from safetensors.numpy import load_file
 
 from agent.dataset import DataSet
@@ -12,9 +15,11 @@ from agent.errors import SetupError
 from agent.models.local import CrossEncoder
 from agent.models.local.conversion import cache
 from agent.page import Node, Page
+from agent.protocols import Ranking
 from agent.situation import Situation
 from harness.browser import BrowserSettings
 from harness.browser.chromium import launch
+from harness.learning.recipes import recipe_of
 from harness.learning.rollouts.choices import _on_the_direct_way
 from harness.learning.rollouts.reading import worth
 from rankers.preferences.examples import Preference
@@ -163,35 +168,55 @@ async def test_dpo_and_grpo_improve_the_policy_on_what_search_chose(played, here
     assert "rewards/reward_model/mean" in grpo["log"][0]
 
 
-async def test_the_rounds_run_from_end_to_end_and_resume(here):
-    models = [
-        f"play.models.{role}.name={name}" for role, name in (("policy", "tiny"), ("world_model", "tiny"))
-    ]
+class InOrder:
+    """A ranker that presses the buttons so, since a random model would solve a task only by luck."""
+
+    def __init__(self, buttons: list[str]):
+        self.buttons = buttons
+
+    async def rank(self, situation, candidates):
+        wanted = f"on button '{self.buttons[len(situation.history)]}'"
+        described = [situation.describe(each.action) for each in candidates]
+        return Ranking([float(each.startswith("click") and each.endswith(wanted)) for each in described])
+
+
+async def test_the_rounds_run_from_end_to_end_and_resume(here, monkeypatch):
+    monkeypatch.setitem(sys.modules, "scripted_rankers", sys.modules[__name__])
     line = [
-        *("recipe=rounds", "rounds=1", "trained=null", *models, "play.models.ranker.name=encoder"),
-        *("play.env.tasks=[click-button-sequence,click-test]", "play.max_steps=3", "play.concurrency=1"),
-        *("play.policy.copying=true", "play.policy.samples=8", "play.models.world_model.max_tokens=4"),
         *(
-            "collect.env.instances=4",
-            "collect.arms=[bo5_state,random]",
-            "reward_model.supervised.steps=2",
+            "recipe=rounds",
+            "rounds=1",
+            "trained=null",
+            "play.env.tasks=click-button-sequence",
+            "play.max_steps=2",
         ),
+        "play.models={policy: {name: tiny}, world_model: {name: tiny}, ranker: {name: encoder}}",
+        *("collect.arms=[bo5,random]", "reward_model.supervised.steps=2"),
         *("improve.dpo.steps=2", "improve.grpo={steps: 1, batch: 1, max_tokens: 8}"),
     ]
+
+    async def rounds():
+        recipe, screen = recipe_of("train", line), io.StringIO()
+        for arm, buttons in (("bo5", ["ONE", "TWO"]), ("random", ["TWO", "ONE"])):
+            ranker = {"_target_": "scripted_rankers.InOrder", "buttons": buttons}
+            recipe.collect[f"arms.{arm}"] = {"every_action": True, "ranker": ranker}
+        await recipe.run(Console(file=screen, width=200))
+        return screen.getvalue()
+
     with pytest.raises(SetupError, match=r"Did you mean dpo\.steps"):
         await command("train", *line, "improve.dpo.stepz=1")
     with pytest.raises(SetupError, match="Only training tasks"):
         await command("train", *line, "collect.env.split=test")
     assert not Path("results").exists()
 
-    said = await command("train", *line)
-    assert re.search(r"round 0 +\d+% \(\d of 2\).*\nround 1 +\d+% \(\d of 2\)", said)
+    said = await rounds()
+    assert re.search(r"round 0 +\d+% \(\d of 1\).*\nround 1 +\d+% \(\d of 1\)", said)
     manifest = json.loads(Path("results/rounds/round-1/evaluate/run.json").read_text())
     assert "round-1/policy/grpo@" in manifest["models"]["react"]["policy"]
     weights = load_file("results/rounds/round-1/policy/grpo/adapter_model.safetensors")
     assert any(each.any() for name, each in weights.items() if "lora_B" in name)
 
-    again = await command("train", *line)
+    again = await rounds()
     assert again.count("finished earlier") == 3 and "New labels count in a new round" in again
     assert not moved(weights, load_file("results/rounds/round-1/policy/grpo/adapter_model.safetensors"))
 

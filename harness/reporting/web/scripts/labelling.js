@@ -32,7 +32,7 @@ function labellingBar(pair) {
   const href = `data:text/csv,${encodeURIComponent(rows.join("\n"))}`;
   return h(
     ".row.labelling",
-    h("b", `Which did more for the goal in its bright steps, from step ${pair.start + 1} on?`),
+    h("b", `Which did more for the goal, from step ${pair.start + 1} on? Ignore the dimmed steps.`),
     ANSWERS.map(({ key, better, words }) =>
       h("button", { onclick: () => label(pair, better), "aria-pressed": `${labelOf(pair) === better}` }, `${words} `, h("kbd", key)),
     ),
