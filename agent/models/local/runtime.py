@@ -44,4 +44,6 @@ def open_session(graph: Path, threads: int) -> Any:
     options.intra_op_num_threads = threads
     options.enable_mem_pattern = False  # It keeps a plan for each shape, and ours never repeat.
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    # Signed weights are twice as fast with VNNI, and overflow without it. There, this makes them unsigned.
+    options.add_session_config_entry("session.x64quantprecision", "1")
     return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])

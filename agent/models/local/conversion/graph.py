@@ -66,15 +66,12 @@ class Graph:
 
         tiny = np.float32(1e-12)
         weight_steps = np.maximum(np.abs(weight).max(axis=1), tiny) / np.float32(127)
-        # Unsigned, because AVX2's product of unsigned and signed bytes overflows.
-        weight_bytes = (np.rint(weight / weight_steps[:, None]) + _ZERO).astype(np.uint8).T
+        weight_bytes = np.rint(weight / weight_steps[:, None]).astype(np.int8).T
         peaks = self.op("Add", self.op("ReduceMax", self.op("Abs", value), np.array([-1])), tiny)
         step, zero = np.float32(1 / 127), np.uint8(_ZERO)
         value_bytes = self.op("QuantizeLinear", self.op("Div", value, peaks), step, zero)
-        product = self.op(
-            "MatMulIntegerToFloat", value_bytes, weight_bytes, step, weight_steps, zero, zero, domain=CONTRIB
-        )
-        return self.op("Mul", product, peaks)
+        operands = (value_bytes, weight_bytes, step, weight_steps, zero, np.int8(0))
+        return self.op("Mul", self.op("MatMulIntegerToFloat", *operands, domain=CONTRIB), peaks)
 
     def save(self, outputs: Mapping[str, str]) -> None:
         """`outputs` maps each public name to the value that it gives."""
