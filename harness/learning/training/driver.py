@@ -214,7 +214,7 @@ class Driver:
     def _load(self, kind: Any, **options: Any) -> tuple[Any, Any]:
         transformers.set_seed(self.seed)
         weights = self.base if self.lora_rank or not self.latest else str(self.latest)
-        dtype = torch.bfloat16 if torch.cuda.is_available() and self.lora_rank else torch.float32
+        dtype = torch.bfloat16 if self.lora_rank and _has_bfloat16() else torch.float32
         try:
             model, loaded = kind.from_pretrained(weights, dtype=dtype, output_loading_info=True, **options)
             tokenizer = transformers.AutoTokenizer.from_pretrained(weights)
@@ -248,7 +248,7 @@ class Driver:
             "seed": self.seed,
             "report_to": "none",
             "use_cpu": not gpu,
-            "bf16": gpu,
+            "bf16": gpu or (bool(self.lora_rank) and _has_bfloat16()),
             "activation_checkpointing": gpu,
             "dataloader_pin_memory": gpu,
         }
@@ -262,6 +262,11 @@ class Driver:
     def _say(self, line: str) -> None:
         if self.processes.is_main_process:
             self.console.print(plain(line), soft_wrap=True)
+
+
+def _has_bfloat16() -> bool:
+    """A CPU that has the instructions trains twice as fast with them, and any other far more slowly."""
+    return bool(torch.cuda.is_available() or torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
 def _slim(folder: Path) -> None:
