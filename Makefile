@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: setup demo test branches matching stack ranking
+.PHONY: setup demo test branches matching stack compare study ranking learning
 
 setup: .venv/installed
 	@$(BIN)/python -m harness.browser
@@ -29,7 +29,7 @@ matching: branches .venv/installed-dev
 	$(BIN)/python -m harness.train recipe=world_model
 	$(BIN)/python -m harness.train recipe=full_page
 	$(BIN)/python -m harness.evaluate recipe=matching points=40 out=results/matching.json
-	$(BIN)/python -m harness.evaluate recipe=matcher_controls out=results/matcher-controls.json
+	$(BIN)/python -m harness.evaluate recipe=matcher_controls
 
 PREFER := $(BIN)/python -m harness.mine recipe=preferences branches=results/branches \
 	'sources=[results/explore-gitea,results/explore-miniwob,results/solve-miniwob]'
@@ -50,6 +50,34 @@ stack: branches .venv/installed-dev
 	$(call ship,world-model/supervised,world-model)
 	$(call ship,ranker-graph/ranker,ranker)
 	$(call ship,ranker-graph-state/ranker,state-ranker)
+
+study: stack
+	$(MAKE) compare TRAINED=results/stack
+
+# The study's episodes, by default with the packaged stack.
+TRAINED ?= auto
+PLAY = $(BIN)/python -m harness.run trained=$(TRAINED) env.split=test browser.screenshots=false
+GITEA = $(PLAY) +env=gitea
+MINIWOB = $(PLAY) +env=miniwob env.tasks=all max_steps=10
+SHARING := cache=results/study-runs/replies
+HEADLINE := 'arms=[react,bo5,bo5_state,shuffled_state]'
+CONTROLS := 'arms=[vote,random,model_state,peek_state,tournament_state,bo2_state,bo10_state,gated_state,ranker_alone]'
+# The stack's base model, prompted with worked examples.
+UNTRAINED := arms=react models.policy.adapter=null
+
+compare: setup
+	$(BIN)/python -m harness.envs.gitea.install
+	$(GITEA) $(SHARING) $(HEADLINE) out=results/study-runs/gitea
+	$(GITEA) $(SHARING) $(CONTROLS) env.count=60 out=results/study-runs/gitea
+	$(GITEA) $(UNTRAINED) env.count=60 out=results/study-runs/gitea-untrained
+	$(MINIWOB) $(SHARING) $(HEADLINE) env.instances=4 out=results/study-runs/miniwob
+	$(MINIWOB) $(SHARING) $(CONTROLS) out=results/study-runs/miniwob
+	$(MINIWOB) $(UNTRAINED) out=results/study-runs/miniwob-untrained
+	# Timed one at a time and apart, so that neither arm finds a prompt that the other has read.
+	for arm in react bo5_state; do \
+		$(GITEA) env.split=validation env.count=20 concurrency=1 arms=$$arm out=results/study-runs/gitea-timed || exit; \
+	done
+	$(BIN)/python -m harness.evaluate recipe=study
 
 ranking: stack
 	$(BIN)/python -m harness.mine recipe=memory

@@ -20,7 +20,6 @@ from pydantic import JsonValue, ValidationError
 
 from agent.actions import Action, parse_action
 from agent.errors import SetupError
-from agent.experience import Move, Trajectory
 from agent.identity import moved, state_id
 from agent.page import Page
 from agent.page.budget import NEXT_PART
@@ -87,13 +86,13 @@ class DataSet:
     def situation(self, goal: str, way: Way, state: str) -> Situation:
         steps = self.steps(way)
         afters = [*(page for page, _ in steps[1:]), self.page(state)]
-        moves = [Move(page, action, after) for (page, action), after in zip(steps, afters, strict=False)]
         part = len(list(takewhile(lambda step: step[1] == NEXT_PART, reversed(steps))))
         now = Situation(goal, afters[-1] if afters[-1].part == part else replace(afters[-1], part=part))
         history = []
-        for move, turn in zip(moves, Trajectory("", "", goal, moves).history(), strict=True):
+        for (page, action), after in zip(steps, afters, strict=False):
+            turn = Situation(goal, page).turn(action, after)
             # The pages were kept from different visits, but in one visit an element keeps its id.
-            again = moved(move.action, move.page, now.page)
+            again = moved(action, page, now.page)
             history.append(replace(turn, action=again, description=now.describe(again)) if again else turn)
         return replace(now, history=tuple(history))
 

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 from agent.actions import Action
 from agent.page import Page
-from agent.situation import Situation, Turn
 
 
 @dataclass(frozen=True)
@@ -14,7 +13,6 @@ class Move:
     action: Action
     after: Page | None
     """None after a stop, and where the source did not keep it."""
-    reasoning: str = ""
     blocked: Sequence[str] = ()
     """Writes that the guard stopped, as method and address. `after` is then not the real result."""
 
@@ -28,12 +26,3 @@ class Trajectory:
     moves: Sequence[Move]
     success: bool | None = None
     """None where the source does not say."""
-
-    def history(self) -> tuple[Turn, ...]:
-        """The moves as an agent would remember them."""
-        return tuple(
-            Situation(self.goal, move.page).turn(
-                move.action, move.after or move.page, reasoning=move.reasoning
-            )
-            for move in self.moves
-        )

@@ -1,4 +1,6 @@
 # What `trained=` puts in place of each role.
+# `trained=auto` is the packaged stack on the sites that it was trained for, and nothing elsewhere.
+packaged: pkg:agent/trained
 sites: [gitea, miniwob]
 roles:
   policy:

@@ -26,8 +26,8 @@ learning: the shaped return's AUC, and how much of search's gain an improved pol
   runs.SITE.before=DIR     runs.SITE.after=DIR     out=FILE (results/learning.json)
 
 examples:
-  python -m harness.evaluate recipe=matching only=[action_words,memory]
-  python -m harness.evaluate recipe=ranking only=[untrained,graph]
+  python -m harness.evaluate recipe=matching 'only=[action_words,memory]'
+  python -m harness.evaluate recipe=ranking 'only=[untrained,graph]'
   python -m harness.evaluate recipe=published data=webprmbench.jsonl only=webarbiter
 """
 

@@ -23,7 +23,7 @@ From runs on the training split (sources=[A,B]), for docs/learning.md:
     labels=FILE     judge.provider=openai judge.name=MODEL     ask=N (100)     hints=FILE
 
 examples:
-  python -m harness.mine recipe=branches sources=[results/explore-gitea,go_browse.jsonl.gz]
+  python -m harness.mine recipe=branches 'sources=[results/explore-gitea,go_browse.jsonl.gz]'
   python -m harness.mine recipe=memory
 """
 

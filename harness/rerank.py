@@ -14,7 +14,7 @@ settings (by default, the run's own):
   out=FILE                for the new rankings; by default, a new file in RUN
 
 examples:
-  python -m harness.rerank results/try models.ranker.name=gpt-4o-mini
+  python -m harness.rerank results/try models.ranker.provider=openai models.ranker.name=gpt-4o-mini
   python -m harness.rerank results/try ranker.both_orders=true limit=200
 """
 

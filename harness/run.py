@@ -19,7 +19,7 @@ common settings (docs/configuration.md has them all):
 examples:
   python -m harness.run +env=miniwob
   python -m harness.run +env=webarena_lite
-  python -m harness.run +env=tasks env.file=my.json models=openai arms=[react,bo5] out=results/try
+  python -m harness.run +env=tasks env.file=my.json models=openai 'arms=[react,bo5]' out=results/try
   python -m harness.run +env=site env.url=URL env.goal="Find the opening hours"
 """
 

@@ -1,6 +1,5 @@
 """Model replies kept on disk, so that a run can be repeated without paying again."""
 
-import os
 from collections.abc import Sequence
 from hashlib import sha256
 from pathlib import Path
@@ -9,6 +8,7 @@ from pydantic import ValidationError
 from pydantic_core import to_json
 
 from agent.errors import SetupError
+from agent.files import write_whole
 from agent.models.messages import Completion
 from agent.records import Record, Span
 
@@ -33,12 +33,8 @@ class ReplyCache:
             return None
 
     def put(self, asked: object, reply: CachedReply) -> None:
-        path = self._path(asked)
-        draft = path.with_suffix(f".{os.getpid()}")
         try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            draft.write_bytes(to_json(reply))
-            draft.replace(path)
+            write_whole(self._path(asked), to_json(reply).decode())
         except OSError as error:
             raise SetupError(f"Cannot write to the cache in {self._folder}: {error.strerror}.") from None
 

@@ -58,7 +58,7 @@ def _import_litellm() -> Any:
         litellm: Any = import_module("litellm")
     except ModuleNotFoundError:
         raise SetupError(
-            "This provider needs the litellm extra. In the checkout: pip install '.[litellm]'"
+            "This provider needs the litellm extra. In the checkout: pip install -e '.[litellm]'"
         ) from None
     litellm.suppress_debug_info = True
     return litellm

@@ -18,6 +18,8 @@ from pydantic import (
 from agent.places import located
 from agent.settings import Settings
 
+NOT_DECIDING = ("base_url", "api_key_env", "timeout", "attempts", "max_requests", "price")
+"""Where a model is found, and how patiently it is asked, cannot change a reply."""
 TRAINING_RECORD = "training.json"
 """In each folder that `harness.train` makes: the settings, the log, and the states that were learned from."""
 
@@ -115,9 +117,8 @@ class ModelSettings(Settings):
 
     @property
     def deciding(self) -> dict[str, Any]:
-        """Those that can change a reply. Where a model is found, and how patiently it is asked, cannot."""
-        free = {"base_url", "api_key_env", "timeout", "attempts", "max_requests", "price"}
-        return self.model_dump(mode="json", exclude=free)
+        """Those that can change a reply."""
+        return self.model_dump(mode="json", exclude={*NOT_DECIDING})
 
     @property
     def training_record(self) -> Path | None:

@@ -16,11 +16,11 @@ from agent.actions import (
     Hover,
     Infeasible,
     Press,
-    Scroll,
     SelectOption,
     TabFocus,
 )
 from agent.page import Node
+from agent.page.budget import NEXT_PART
 from agent.page.relevance import quoted_in
 from agent.page.wording import shown_ids
 from agent.policy.copying import stretches, texts_shown
@@ -81,8 +81,8 @@ def menu(situation: Situation, budget: int) -> Iterator[tuple[str, Action]]:
     for bid, node in page.elements.items():
         if bid in shown and "disabled" not in node.states:
             yield from (use for use in uses(bid, node) if _gesture(use[1]) not in spent)
-    if str(Scroll(0, 0)) in text:
-        yield "Read on.", Scroll(0, 0)
+    if str(NEXT_PART) in text:
+        yield "Read on.", NEXT_PART
     if any(turn.change.url for turn in situation.history):
         yield "Go back.", GoBack()
     for index in range(len(page.tabs)):

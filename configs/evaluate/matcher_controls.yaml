@@ -1,7 +1,7 @@
 # Can the judge be gamed? The first three must score at chance, and padding must earn nothing.
 _target_: harness.learning.evaluating.matching.Matching
 data: results/branches
-out: ${.data}/matcher-controls.json
+out: results/matcher-controls.json
 rows:
   empty: {_target_: world_model.baselines.Constant}
   constant: {_target_: world_model.baselines.Constant, text: "Opens a new page. Shows Issues; Settings; Submit."}

@@ -4,5 +4,6 @@ runs:
   - results/study-runs/miniwob
   - results/study-runs/gitea-untrained
   - results/study-runs/miniwob-untrained
+  - results/study-runs/gitea-timed
 out: results/study
 headline: [react, bo5, bo5_state]

@@ -1,6 +1,5 @@
 """One goal on any site. Writes stay in the browser unless the user allows them."""
 
-import json
 import os
 import re
 from base64 import b64encode
@@ -9,16 +8,16 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
-from typing import Any
 from urllib.parse import unquote, urljoin
 
-from pydantic import AnyUrl, BaseModel, NonNegativeInt, PositiveFloat, SecretStr
+from pydantic import AnyUrl, NonNegativeInt, PositiveFloat, SecretStr
 
 from agent.actions import Stop
 from agent.errors import SetupError
 from agent.prompts import template
 from harness.browser import Browser, Session
 from harness.environment import Task
+from harness.envs.storage_state import read_storage_state
 from harness.guard import Endpoint, Mode, Rules, Secret
 from harness.guard.privacy.redaction import redact
 from harness.guard.privacy.secrets import Vault
@@ -73,7 +72,9 @@ class Site:
             raise SetupError('The goal is empty. Say what to do with env.goal="...".')
         self._check_mode()
         self.start_url, self._headers, password = _split_login(_full_url(self.url, "env.url"))
-        self._state = _storage_state(self.storage_state.expanduser()) if self.storage_state else None
+        self._state = (
+            read_storage_state("env.storage_state", self.storage_state) if self.storage_state else None
+        )
         self._rules = Rules(
             mode=self.mode,
             origins=[self.start_url],
@@ -112,18 +113,6 @@ class Site:
                 raise SetupError(f"env.mode={mode} needs env.{name}, such as env.{name}={example}.")
             if self.mode != mode and getattr(self, name):
                 raise SetupError(f"env.{name} has no effect in {self.mode} mode. Add env.mode={mode}.")
-
-
-class _Cookie(BaseModel):
-    name: str
-    value: str
-
-
-class _StorageState(BaseModel):
-    """Enough of the file's shape to tell it from other exports of cookies."""
-
-    cookies: list[_Cookie]
-    origins: list[dict[str, Any]] = []
 
 
 def _listed(texts: Sequence[str] | str) -> Sequence[str]:
@@ -175,18 +164,6 @@ def _secret(text: str, start: str) -> Secret:
         shown = name if re.fullmatch(r"[A-Z][A-Z0-9_]*", name) else "one of them"
         raise SetupError(f"env.secrets lists environment variables, and {shown} is not set. Export it first.")
     return Secret(name=name, value=SecretStr(value), origin=_full_url(url, "env.secrets") if url else start)
-
-
-def _storage_state(path: Path) -> dict[str, Any]:
-    remedy = "Save one with `playwright open --save-storage=FILE URL`."
-    try:
-        state = json.loads(path.read_bytes())
-        _StorageState.model_validate(state)
-    except OSError as error:
-        raise SetupError(f"Cannot read env.storage_state {path}: {error.strerror}. {remedy}") from None
-    except ValueError:
-        raise SetupError(f"env.storage_state {path} is not a Playwright storage state. {remedy}") from None
-    return dict(state)
 
 
 def _writable(path: Path) -> Path:

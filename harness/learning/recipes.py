@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Sequence
 from contextlib import AsyncExitStack
 from pathlib import Path
-from typing import Annotated, Protocol, runtime_checkable
+from typing import Annotated, Protocol
 
 from pydantic import AfterValidator, BeforeValidator, Field
 from rich.console import Console
@@ -24,13 +24,13 @@ AsList = BeforeValidator(lambda given: [given] if isinstance(given, str | Path) 
 """`key=a` means `key=[a]`."""
 
 
-@runtime_checkable
 class Recipe(Protocol):
     async def run(self, console: Console) -> None: ...
 
 
 def recipe_of(command: str, overrides: Sequence[str], folders: Sequence[Path] = ()) -> Recipe:
-    recipe: Recipe = build(compose_recipe(command, overrides, folders), [], {}).instance
+    supplies = {"config_folders": lambda: folders}
+    recipe: Recipe = build(compose_recipe(command, overrides, folders), [], supplies).instance
     return recipe
 
 
@@ -43,7 +43,7 @@ def cook(command: str, overrides: Sequence[str], folders: Sequence[Path]) -> Non
         ) from error
 
 
-def opened(settings: ModelSettings, role: str, stack: AsyncExitStack, cache: Path | None = None) -> Model:
-    model = connect(settings, role, cache)
+def opened(settings: ModelSettings, role: str, stack: AsyncExitStack) -> Model:
+    model = connect(settings, role, None)
     stack.push_async_callback(model.close)
     return model

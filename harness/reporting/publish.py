@@ -7,6 +7,7 @@ from pathlib import Path
 from rich.console import Console
 
 from agent.errors import SetupError
+from agent.files import write_whole
 from harness.reporting.figures.run import Run
 from harness.reporting.figures.study import Study
 from harness.reporting.formats.markdown import markdown
@@ -61,8 +62,8 @@ def _usual_folder(study: Study) -> RunFolder:
 def _write(study: Study, folder: RunFolder, console: Console) -> None:
     first, *others = study.runs.values()
     if not others:
-        folder.replace("summary.json", first.summary.model_dump_json(indent=2))
+        write_whole(folder.path / "summary.json", first.summary.model_dump_json(indent=2))
     for name, text in {"report.md": markdown(study), **spreadsheets(study)}.items():
-        folder.replace(name, text)
+        write_whole(folder.path / name, text)
     write_page(study, folder)
     console.print(plain(f"Report: {folder.path / 'report.html'}"), soft_wrap=True)

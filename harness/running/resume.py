@@ -6,18 +6,20 @@ from importlib.metadata import version
 from typing import Any
 
 from agent.errors import SetupError
+from agent.models.settings import NOT_DECIDING
 from agent.records.stored import EpisodeRecord
 from harness.config.assembly import Assembly
 from harness.config.schema import Roles
 from harness.environment import Private, Task
-from harness.running.store import Manifest, RunFolder, map_text
+from harness.nested import map_text
+from harness.running.store import Manifest, RunFolder
 from harness.scheduling import without_credentials
 
 # How fast a run goes and where its parts are found do not change a result.
 # `policy` and `judge` are compared arm by arm.
-_FREE = r"""concurrency | cache | executor | ray | deployments | policy | judge
+_FREE = rf"""concurrency | cache | executor | ray | deployments | policy | judge
     | limits\.(run_\w+|errors_in_a_row) | browser\.(executable|headless|screenshots)
-    | (models\.\w+|grader)\.(base_url|api_key_env|timeout|attempts|max_requests|price)"""
+    | (models\.\w+|grader)\.({"|".join(NOT_DECIDING)})"""
 # Nor does the choice of tasks. A task file may change, because each of its tasks has a digest.
 _FROM_A_FILE = ("ids", "sites", "count", "file", "urls")
 FREE_IN_ENV = {

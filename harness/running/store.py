@@ -14,9 +14,11 @@ from filelock import FileLock, Timeout
 from pydantic import ValidationError
 
 from agent.errors import SetupError
+from agent.files import write_whole
 from agent.records import FORMAT_VERSION, Record
 from agent.records.stored import EpisodeRecord, PageRecord, SpanRecord, StepRecord, Stored
 from agent.records.versions import require_known_format
+from harness.nested import map_text
 
 S = TypeVar("S", bound=Stored)
 _FILES: dict[type[Stored], str] = {
@@ -93,22 +95,10 @@ class RunFolder:
         """The latest attempt of each arm at each task."""
         return list({(episode.arm, episode.task): episode for episode in self.read(EpisodeRecord)}.values())
 
-    def replace(self, name: str, text: str) -> None:
-        """Write a whole file, so that a reader or a crash finds the old one or the new one."""
-        draft = self.path / f".{name}.{os.getpid()}"
-        try:
-            with draft.open("w", encoding="utf-8") as file:
-                file.write(text)
-                file.flush()
-                os.fsync(file.fileno())
-            draft.replace(self.path / name)
-        finally:
-            draft.unlink(missing_ok=True)
-
     def describe(self, config: dict[str, Any], manifest: Manifest) -> None:
         # First, since it marks the folder as a run's, which the next command may go on with.
-        self.replace("run.json", manifest.model_dump_json(indent=2))
-        self.replace("config.yaml", yaml.safe_dump(config, sort_keys=False, allow_unicode=True))
+        write_whole(self.path / "run.json", manifest.model_dump_json(indent=2))
+        write_whole(self.path / "config.yaml", yaml.safe_dump(config, sort_keys=False, allow_unicode=True))
         names = os.open(self.path, os.O_RDONLY)
         try:
             os.fsync(names)
@@ -182,15 +172,6 @@ class _Appender:
             line = line[os.write(file.fileno(), line) :]
         if finishes:
             os.fsync(file.fileno())
-
-
-def map_text(data: Any, change: Callable[[str], str]) -> Any:
-    """JSON-like data with `change` applied to every string value in it."""
-    if isinstance(data, dict):
-        return {key: map_text(value, change) for key, value in data.items()}
-    if isinstance(data, list):
-        return [map_text(value, change) for value in data]
-    return change(data) if isinstance(data, str) else data
 
 
 def _is_json(line: bytes) -> bool:

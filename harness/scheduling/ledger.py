@@ -10,6 +10,7 @@ import filelock
 import platformdirs
 
 from agent.errors import SetupError
+from agent.files import write_whole
 from agent.records import Record
 
 
@@ -54,9 +55,7 @@ class Ledger:
     def note_change(self, sites: Collection[str], folder: Path) -> None:
         change = Change(folder=folder.resolve(), time=time.time())
         for site in self.sites.intersection(sites):
-            draft = self._file(site, ".draft")
-            draft.write_text(change.model_dump_json(), encoding="utf-8")
-            draft.replace(self._file(site, ".json"))
+            write_whole(self._file(site, ".json"), change.model_dump_json())
 
     def note_reset(self) -> None:
         for site in self._addresses:

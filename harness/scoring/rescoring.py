@@ -17,8 +17,9 @@ from agent.records.stored import EpisodeRecord, SpanRecord
 from agent.settings import Settings
 from harness.config.compose import apply_overrides
 from harness.config.validation import validated
+from harness.nested import map_text
 from harness.reporting.publish import publish
-from harness.running.store import RunFolder, map_text
+from harness.running.store import RunFolder
 from harness.scoring.evaluator import Evaluator, UngradedError
 from harness.scoring.evidence import Evidence, ProfileName
 from harness.scoring.fields import without_password

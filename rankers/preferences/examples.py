@@ -15,13 +15,12 @@ Split = Literal["train", "validation", "held_out"]
 
 class Option(Record):
     action: str
-    reasoning: str = ""
     prediction: str | None = None
     votes: int | None = None
     """A policy's, where one was sampled. No ranker is shown them."""
 
     def candidate(self) -> Candidate:
-        return Candidate(parse_action(self.action), 1, self.reasoning, self.prediction)
+        return Candidate(parse_action(self.action), votes=1, prediction=self.prediction)
 
 
 class Rationale(Record):

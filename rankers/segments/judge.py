@@ -1,9 +1,7 @@
-"""A language model's preference between two segments, and how far it can be trusted."""
+"""A language model's preference between two segments."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-
-import numpy as np
+from dataclasses import replace
 
 from agent.concurrency import all_of
 from agent.models.messages import Completion, Message, Request
@@ -39,8 +37,6 @@ Reply with the letter alone.
 Give your reason in a sentence, then the letter in <verdict></verdict>.
 {% endif %}
 """)
-_FOLDS = 5
-FEWEST_GOLD = 2 * _FOLDS
 
 
 async def leaning(judge: LLMJudge, pair: SegmentPair) -> float | None:
@@ -56,39 +52,3 @@ async def leaning(judge: LLMJudge, pair: SegmentPair) -> float | None:
 
     forth, back = await all_of([asked(pair.first, pair.second), asked(pair.second, pair.first)])
     return 0.5 + (forth[0] - forth[1] + back[1] - back[0]) / 4 if forth and back else None
-
-
-class Calibration:
-    """Isotonic regression from leanings to gold labels. Each counts mirrored too, so that a tie stays one."""
-
-    def __init__(self, leanings: Sequence[float], gold: Sequence[float]) -> None:
-        from scipy.optimize import isotonic_regression
-
-        given, wanted = (np.concatenate([each, np.subtract(1, each)]) for each in (leanings, gold))
-        self._knots, places, counts = np.unique(given.round(9), return_inverse=True, return_counts=True)
-        self._chances = isotonic_regression(np.bincount(places, wanted) / counts, weights=counts).x
-
-    def __call__(self, leaning: float) -> float:
-        return float(np.interp(leaning, self._knots, self._chances))
-
-
-@dataclass(frozen=True)
-class Scorecard:
-    accuracy: float
-    """A tie on one side only counts half."""
-    brier: float
-    calibrated_brier: float
-    """Each pair is calibrated without its own fold."""
-
-
-def scorecard(leanings: Sequence[float], gold: Sequence[float]) -> Scorecard:
-    given, wanted, folds = np.array(leanings), np.array(gold), np.arange(len(gold)) % _FOLDS
-    without = [
-        Calibration(given[folds != fold].tolist(), wanted[folds != fold].tolist()) for fold in range(_FOLDS)
-    ]
-    calibrated = [without[fold](own) for fold, own in zip(folds, given, strict=True)]
-    return Scorecard(
-        accuracy=float(np.mean(1 - abs(np.sign(given - 0.5) - np.sign(wanted - 0.5)) / 2)),
-        brier=float(np.mean((given - wanted) ** 2)),
-        calibrated_brier=float(np.mean((calibrated - wanted) ** 2)),
-    )

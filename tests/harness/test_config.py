@@ -218,6 +218,27 @@ def test_a_trained_stack_takes_only_the_roles_that_the_user_leaves(tmp_path):
         stacked("models=openai")
 
 
+def test_the_packaged_stack_is_the_default_on_its_own_sites_alone():
+    for site in ("gitea", "miniwob"):
+        config = configure(f"+env={site}")
+        assert all(model.is_trained for _, model in config.models)
+        assert config.arms["bo5_state"].world_model["site"] == site
+    elsewhere = configure("+env=site", "env.url=example.com", "env.goal=Look", "models=local")
+    assert elsewhere.models == configure("+env=gitea", "trained=null").models
+    assert not any(model.adapter for _, model in elsewhere.models) and not elsewhere.policy.copying
+
+
+def test_what_a_users_file_says_of_a_model_outranks_the_stack(tmp_path):
+    (tmp_path / "models").mkdir()
+    (tmp_path / "models/mine.yaml").write_text(
+        "# @package _global_\ndefaults: [local, _self_]\n"
+        "models: {policy: {name: big}, ranker: {vote_weight: 2}}"
+    )
+    models = configure("+env=miniwob", "models=mine", folders=[tmp_path]).models
+    assert (models.policy.name, models.policy.adapter) == ("big", None)
+    assert (models.ranker.vote_weight, models.ranker.adapter) == (2, "pkg:agent/trained/ranker")
+
+
 def test_only_a_cross_encoder_is_given_every_action():
     assert assemble("+env=miniwob", "arms=ranker_alone").roles == {"ranker_alone": ["ranker"]}
     with pytest.raises(SetupError, match="needs a cross-encoder"):

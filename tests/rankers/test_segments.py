@@ -8,7 +8,8 @@ from agent.situation import Situation
 from rankers import LLMJudge
 from rankers.improving import reply_reward
 from rankers.segments import Label, Segment, SegmentStep, paired
-from rankers.segments.judge import Calibration, leaning, scorecard
+from rankers.segments.calibration import Calibration, scorecard
+from rankers.segments.judge import leaning
 from tests.support.model_server import prompt_of
 from tests.support.situations import shop
 

@@ -6,6 +6,7 @@ from hashlib import sha256
 from pathlib import Path
 
 from agent.errors import SetupError
+from agent.files import write_whole
 from agent.records import FORMAT_VERSION, Record
 from agent.records.versions import require_known_format
 from world_model.memory.witness import Witness
@@ -27,10 +28,7 @@ def write_memory(
     """Gives the number of witnesses."""
     lines = [json.dumps(each.model_dump(exclude_defaults=True)) for each in witnesses]
     heading = Heading(learned_from=sorted(set(learned_from)), origins=dict(origins or {})).model_dump_json()
-    file.parent.mkdir(parents=True, exist_ok=True)
-    draft = file.with_name(f".{file.name}.draft")
-    draft.write_text("\n".join([heading, *lines, ""]), encoding="utf-8")
-    draft.replace(file)
+    write_whole(file, "\n".join([heading, *lines, ""]))
     return len(lines)
 
 

@@ -9,12 +9,12 @@ from agent.errors import BrowserError, SiteError
 from agent.models.client import Model
 from harness.browser import Browser, Session
 from harness.environment import Check, Task
+from harness.envs.storage_state import read_storage_state
 from harness.envs.tasks.episode import TaskEpisode
 from harness.envs.tasks.placeholders import require_filled, site_urls
 from harness.envs.tasks.reader import load_tasks
 from harness.envs.tasks.selection import TaskSelection
 from harness.envs.tasks.spec import TaskSpec
-from harness.envs.tasks.storage_state import read_storage_state
 from harness.guard import Rules
 from harness.guard.urls import Address
 from harness.scheduling import ResetSettings
@@ -57,7 +57,11 @@ class TaskFile(TaskSelection):
             for spec in specs
         }
         signing_in = {spec.storage_state: spec for spec in reversed(specs) if spec.storage_state}
-        self._states = {name: read_storage_state(spec, self.file) for name, spec in signing_in.items()}
+        self._states = {}
+        for name, spec in signing_in.items():
+            given = Path(name).expanduser()  # WebArena's files give it from the working folder.
+            subject = f"task {spec.task_id}: storage_state"
+            self._states[name] = read_storage_state(subject, self.file.parent / given, given)
         yield [_task(spec, as_written.digest) for spec, as_written in zip(specs, chosen, strict=True)]
 
     @asynccontextmanager

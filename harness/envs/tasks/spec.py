@@ -8,7 +8,7 @@ from typing import Self
 from pydantic import field_validator
 
 from harness.guard.urls import Address
-from harness.running.store import map_text
+from harness.nested import map_text
 from harness.scoring import Checks
 from harness.scoring.fields import PLACEHOLDER, Name, Names, Part, Trimmed, web_address
 

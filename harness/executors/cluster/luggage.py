@@ -12,7 +12,7 @@ from typing import Any, Self
 
 from agent.errors import SetupError
 from harness.config.schema import RunConfig
-from harness.running.store import map_text
+from harness.nested import map_text
 
 MOST_BYTES = 64 * 2**20
 _KNOWN_VARIABLE = re.compile(r"\w+_(API_KEY|API_BASE|API_VERSION|BASE_URL)|WA_\w+|HF_(TOKEN|ENDPOINT)")

@@ -7,6 +7,7 @@ from typing import Any
 from rich.console import Console
 
 from agent.errors import SetupError
+from agent.files import write_whole
 from agent.records import FORMAT_VERSION
 from agent.settings import Settings
 from harness.learning.recipes import UserPath
@@ -50,8 +51,7 @@ class MeasureLearning:
             "gap_recovered": next(iter(sites.values()))["gap_recovered"],
             "sites": sites,
         }
-        self.out.parent.mkdir(parents=True, exist_ok=True)
-        RunFolder(self.out.parent).replace(self.out.name, json.dumps(figures, indent=2) + "\n")
+        write_whole(self.out, json.dumps(figures, indent=2) + "\n")
         rows = [
             [
                 site,

@@ -16,6 +16,7 @@ from agent.actions import parse_action
 from agent.concurrency import all_of
 from agent.dataset import DataSet
 from agent.errors import SetupError
+from agent.files import write_whole
 from agent.models.settings import ModelSettings
 from harness.config.schema import Component
 from harness.learning.evaluating.predictions import Forecasts, Predictions, open_world_model
@@ -32,6 +33,7 @@ from world_model.matching import Matcher, match
 
 _MOST_BRANCHES = 5
 """As many as a step of search has."""
+_SECOND_POINTS = 15
 Figures = dict[str, Any]
 
 
@@ -50,8 +52,7 @@ class Matching:
     matcher: ModelSettings | None = None
     """By default the programmatic judge."""
     second_matcher: ModelSettings | None = None
-    """Judges the first `second_points` of each site again."""
-    second_points: PositiveInt = 15
+    """Judges the first few points of each site again."""
 
     async def run(self, console: Console) -> None:
         specs = chosen_rows(self.rows, self.only)
@@ -76,8 +77,7 @@ class Matching:
                     scored = await self._figures(groups, site, made, judges, data)
                     figures[site][name] = {**scored, "split": self.split, "model": row.name}
         out = self.out or data.folder / "matching.json"
-        out.parent.mkdir(parents=True, exist_ok=True)
-        out.write_text(json.dumps(figures, indent=2) + "\n", encoding="utf-8")
+        write_whole(out, json.dumps(figures, indent=2) + "\n")
         for site, by_row in figures.items():
             print_table(console, _table(site, by_row))
         console.print(plain(f"\nWritten to {out}"), soft_wrap=True)
@@ -121,7 +121,7 @@ class Matching:
         if unseen := groups.get((site, "unseen")):
             figures["unseen"] = await _accuracy(judges[0], unseen, made, data)
         for judge in judges[1:]:
-            figures["second"] = await _accuracy(judge, points[: self.second_points], made, data)
+            figures["second"] = await _accuracy(judge, points[:_SECOND_POINTS], made, data)
         return figures
 
 

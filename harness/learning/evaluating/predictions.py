@@ -126,8 +126,9 @@ async def open_world_model(spec: Component, where: Sequence[str], stack: AsyncEx
     world_model = conforming(built.instance, WorldModel, ".".join(where))
     names = [*sources_of(world_model).values(), *[await each.check() for each in models]]
     records = [record.read_bytes() for each in models if (record := each.settings.training_record)]
-    learned = frozenset(getattr(world_model, "learned_states", ()))
-    learned = learned.union(*(json.loads(record).get("states", ()) for record in records))
+    learned = _learned_states(world_model).union(
+        *(json.loads(record).get("states", ()) for record in records)
+    )
     facts = [
         built.settings,
         given,
@@ -138,3 +139,9 @@ async def open_world_model(spec: Component, where: Sequence[str], stack: AsyncEx
     fingerprint = sha256(json.dumps(facts).encode()).hexdigest()[:8]
     peeks = bool(rehearsals)
     return Contender(world_model, ", then ".join(names), fingerprint, peeks, peeks or bool(models), learned)
+
+
+def _learned_states(part: object) -> frozenset[str]:
+    """Its own, and those of the world models inside it."""
+    inner = (each for each in getattr(part, "__dict__", {}).values() if isinstance(each, WorldModel))
+    return frozenset(getattr(part, "learned_states", ())).union(*map(_learned_states, inner))

@@ -15,9 +15,10 @@ from harness.running.store import RunFolder
 
 
 def environment_of(folder: RunFolder) -> Environment:
-    """With the settings that the folder has, and no grader."""
+    """With the settings that the folder has, but no grader, and no reset, whose secrets are not saved."""
     supplies = {"grader": lambda: None, "folder": lambda: folder.path}
-    env: Environment = build(folder.config()["env"], ["env"], supplies).instance
+    settings = {key: value for key, value in folder.config()["env"].items() if key != "reset"}
+    env: Environment = build(settings, ["env"], supplies).instance
     return env
 
 

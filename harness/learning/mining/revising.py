@@ -17,7 +17,7 @@ from agent.records import Record, Span, Usage
 from agent.records.accounts import reporting_to
 from agent.situation import Situation
 from harness.learning.journal import Journal
-from harness.learning.mining.preferences import publish
+from harness.learning.mining.publishing import publish
 from harness.learning.progress import counting
 from harness.learning.recipes import AsList, UserPath
 from rankers.preferences.examples import Preference, Split

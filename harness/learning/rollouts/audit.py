@@ -42,7 +42,7 @@ async def _earned(run: Run, arm: str, reward_model: CrossEncoder) -> list[dict[s
         task, success = rollout.episode.task, rollout.episode.success
         if rollout.steps:
             shaped[task] = Earned(total(rollout.rewards), success)
-            modelled[task] = Earned(await worth(reward_model, rollout.whole(effects=True)), success)
+            modelled[task] = Earned(await worth(reward_model, rollout.whole()), success)
     return [shaped, modelled]
 
 

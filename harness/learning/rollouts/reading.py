@@ -32,15 +32,15 @@ class Rollout:
     afters: Sequence[Page | None]
     rewards: Sequence[Reward]
 
-    def whole(self, effects: bool) -> Segment:
-        """With `effects`, each step's real one stands where a state ranker expects a prediction."""
+    def whole(self) -> Segment:
+        """Each step's real effect stands where a state ranker expects a prediction."""
         steps = []
         for replay, after, reward in zip(self.steps, self.afters, self.rewards, strict=False):
             step, situation, chosen = replay.step, replay.situation, replay.chosen
             effect = foregone(chosen.action) or (
                 effect_of(situation.page, after).text(step.goal) if after else None
             )
-            query, (passage,) = pairs(situation, [replace(chosen, prediction=effect if effects else None)])
+            query, (passage,) = pairs(situation, [replace(chosen, prediction=effect)])
             writes = [
                 f"{each.method} {each.path} gave {each.status}." for each in step.network if each.is_write
             ]

@@ -1,7 +1,7 @@
 """The loop: play with search, label, train the reward model and the policy, and play without search."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -10,6 +10,7 @@ from pydantic import NonNegativeInt, PositiveInt
 from rich.console import Console
 
 from agent.errors import SetupError
+from agent.files import write_whole
 from agent.models.local import CrossEncoder
 from agent.models.settings import TRAINING_RECORD
 from harness.config.compose import compose_config
@@ -17,11 +18,11 @@ from harness.config.schema import RunConfig
 from harness.config.validation import validated
 from harness.learning.recipes import Recipe, UserPath, recipe_of
 from harness.learning.rollouts.audit import rounds_table
+from harness.learning.training.recipe import require_trainers
 from harness.reporting.formats.markdown import table_in_markdown
 from harness.reporting.publish import report
 from harness.reporting.tables import print_table
 from harness.running.runner import run
-from harness.running.store import RunFolder
 from harness.terminal import plain
 
 Overrides = Mapping[str, Any]
@@ -41,6 +42,7 @@ class Rounds:
     """The stack to start from."""
     rounds: PositiveInt = 2
     seed: NonNegativeInt = 0
+    config_folders: Sequence[Path] = ()
     play: dict[str, Any] = field(default_factory=dict)
     """Settings of `harness.run`, for all runs. The next two are for one kind alone."""
     collect: dict[str, Any] = field(default_factory=dict)
@@ -64,12 +66,13 @@ class Rounds:
         report(evaluations, Console(quiet=True), self.out)
         table = await rounds_table(evaluations, CrossEncoder(models.ranker.name, latest.reward_model))
         print_table(console, table)
-        RunFolder(self.out).replace("rounds.md", table_in_markdown(table))
+        write_whole(self.out / "rounds.md", table_in_markdown(table))
         use = f"Use it with trained={self.trained or 'null'} models.policy.adapter={latest.policy}"
         console.print(plain(f"Report: {self.out / 'report.html'}\n{use}"), soft_wrap=True)
 
     def _check(self, first: _Adapters) -> None:
         """So that a mistake does not show only after an hour of play."""
+        require_trainers()
         self._recipes(1, first, first)
         if self._config(self.collect).env.get("split", "train") != "train":
             raise SetupError("Only training tasks may be learned from. Leave collect.env.split=train.")
@@ -104,7 +107,8 @@ class Rounds:
 
         def recipe(command: str, name: str, folder: str, *settings: Overrides) -> Recipe:
             place = {"recipe": name, "out": self._folder(number, folder)}
-            return recipe_of(command, [each for own in (place, *settings) for each in _flat(own)])
+            overrides = [each for own in (place, *settings) for each in _flat(own)]
+            return recipe_of(command, overrides, self.config_folders)
 
         config, here = self._config({"arms": "bo5_state"}), self.out / f"round-{number}"
         played = [self._folder(each, "collect") for each in range(1, number + 1)]
@@ -131,7 +135,7 @@ class Rounds:
     def _config(self, *settings: Overrides) -> RunConfig:
         common = {"env": self.env, "trained": self.trained, "seed": self.seed}
         overrides = [each for own in (common, self.play, *settings) for each in _flat(own)]
-        config = validated(RunConfig, compose_config(overrides))
+        config = validated(RunConfig, compose_config(overrides, self.config_folders))
         policy, ranker = config.models.policy, config.models.ranker
         if (policy.provider, policy.brief, ranker.provider) != ("local", True, "cross_encoder"):
             raise SetupError("The rounds need a local policy with brief prompts, and a cross-encoder.")

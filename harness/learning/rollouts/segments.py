@@ -23,7 +23,7 @@ from harness.learning.journal import Journal, code_digest
 from harness.learning.progress import counting
 from harness.learning.recipes import AsList, UserPath, opened
 from harness.learning.rollouts.people import read_labels
-from harness.learning.rollouts.reading import by_task, open_runs, worth
+from harness.learning.rollouts.reading import Rollout, by_task, open_runs, worth
 from harness.learning.training.settings import RewardModel
 from harness.reporting.figures.study import Study
 from harness.reporting.hints import read_hints
@@ -32,7 +32,8 @@ from harness.reporting.web.page import write_page
 from harness.running.store import RunFolder
 from rankers import LLMJudge
 from rankers.segments import KIND, Label, SegmentPair, paired
-from rankers.segments.judge import FEWEST_GOLD, Calibration, leaning, scorecard
+from rankers.segments.calibration import FEWEST_GOLD, Calibration, scorecard
+from rankers.segments.judge import leaning
 
 
 class _Leaning(Record):
@@ -45,8 +46,6 @@ class MineSegments:
     out: UserPath = Path("results/segments")
     reward_model: RewardModel
     """The pairs that it is least sure of are asked first."""
-    effects: bool = True
-    """Whether it reads what each step changed, as a ranker of predicted states does."""
     hints: UserPath | None = None
     labels: Annotated[list[UserPath], AsList] = field(default_factory=list)
     judge: ModelSettings | None = None
@@ -61,7 +60,7 @@ class MineSegments:
         runs = open_runs(self.sources, read_hints(self.hints))
         pairs = [
             pair
-            for played in by_task(runs, lambda rollout: rollout.whole(self.effects))
+            for played in by_task(runs, Rollout.whole)
             for (episode, one), (_, other) in combinations(played, 2)
             if (pair := paired(episode.task, episode.goal, one, other))
         ]

@@ -20,7 +20,6 @@ class _Row(BaseModel):
     number: int = Field(validation_alias=AliasPath("step_data", "step_number"))
     tree: str = Field(validation_alias=AliasPath("step_data", "obs", "axtree_txt"))
     action: str | None = Field(validation_alias=AliasPath("step_data", "parsed_action"))
-    thought: str | None = Field(None, validation_alias=AliasPath("step_data", "thought"))
     reply: str | None = Field(None, validation_alias=AliasPath("step_data", "action"))
     last_reply: str | None = Field(None, validation_alias=AliasPath("step_data", "obs", "last_action"))
     is_prefix: bool | None = Field(None, validation_alias=AliasPath("step_data", "misc", "is_prefix_step"))
@@ -33,7 +32,6 @@ class _Row(BaseModel):
             number=self.number,
             tree=self.tree,
             action=self.action or "",
-            reasoning=self.thought or "",
             site=self.domain or "",
             home=self.root_url,
             success=self.success,

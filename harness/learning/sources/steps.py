@@ -30,7 +30,6 @@ class Step(NamedTuple):
     tree: str
     """The page before the action."""
     action: str
-    reasoning: str
     site: str
     """What the source calls the site at `home`."""
     home: str = ""
@@ -97,7 +96,7 @@ def _move(step: Step, page: Page, following: tuple[Step, Page] | None) -> Move |
             return NO_ELEMENT
         if following and after and after.url == page.url:  # Or losing its id would look like a change.
             after = parse_tree(following[0].tree, following[0].url, keep={action.element})
-    return Move(page, action, after, step.reasoning)
+    return Move(page, action, after)
 
 
 def _site(address: Address, declared: str) -> str:

@@ -22,7 +22,6 @@ class _Row(BaseModel):
     observation: str
     action: str | None
     site: str | None = None
-    reply: str | None = None
     previous_actions: list[str] | None = None
 
     def as_step(self) -> Step:
@@ -32,7 +31,6 @@ class _Row(BaseModel):
             number=self.step,
             tree=self.observation,
             action=self.action or "",
-            reasoning=(self.reply or "").partition("```")[0].strip(),
             site=self.site or "",
             url=self.url,
             follows_refusal=(self.previous_actions or [""])[-1].startswith(_REFUSAL),

@@ -26,6 +26,7 @@ from safetensors.torch import load_file, save_file
 from trl import DPOConfig, DPOTrainer, GRPOConfig, GRPOTrainer, SFTConfig, SFTTrainer
 
 from agent.errors import SetupError
+from agent.files import write_whole
 from agent.models.messages import Message
 from agent.models.settings import TRAINING_RECORD
 from harness.learning.training import conversation
@@ -255,9 +256,7 @@ class Driver:
 
     def _note(self, folder: Path, content: Row) -> None:
         if self.processes.is_main_process:
-            folder.mkdir(parents=True, exist_ok=True)
-            (folder / f".{TRAINING_RECORD}").write_text(json.dumps(content, indent=2), encoding="utf-8")
-            (folder / f".{TRAINING_RECORD}").replace(folder / TRAINING_RECORD)
+            write_whole(folder / TRAINING_RECORD, json.dumps(content, indent=2))
 
     def _say(self, line: str) -> None:
         if self.processes.is_main_process:

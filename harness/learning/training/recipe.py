@@ -40,10 +40,7 @@ class Training:
             raise SetupError(f"{self.data} has nothing in its training split.")
         start = located(self.start) if self.start else None
         earlier = self._record_of(start) if start else {}
-        if not all(map(find_spec, ("torch", "trl", "peft"))):
-            raise SetupError(
-                "Training needs torch, TRL and PEFT. In Forelook's folder: pip install '.[train]'"
-            )
+        require_trainers()
         from harness.learning.training.driver import Driver
 
         facts = provenance | {"data": data.description.digest}
@@ -64,3 +61,8 @@ class Training:
 
     def say_where(self, driver: "Driver", console: Console) -> None:
         console.print(plain(f"The model is in {driver.latest}"), soft_wrap=True)
+
+
+def require_trainers() -> None:
+    if not all(map(find_spec, ("torch", "trl", "peft"))):
+        raise SetupError("Training needs torch and TRL. In Forelook's folder: pip install -e '.[train]'")

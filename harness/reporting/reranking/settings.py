@@ -17,7 +17,7 @@ from harness.config.trained import without_replaced
 from harness.config.validation import nearest, validated
 from rankers import JudgeSettings
 
-_AS_IN_A_RUN = ("models", "judge", "concurrency", "cache")
+_AS_IN_A_RUN = ("models", "concurrency", "cache")
 
 
 class RerankSettings(Settings):
@@ -32,7 +32,8 @@ class RerankSettings(Settings):
     out: Path | None = None
     """The file for the new rankings. By default, a new one in the run's folder."""
     models: Roles
-    judge: JudgeSettings
+    judge: JudgeSettings = JudgeSettings()
+    """What is set here changes each arm's own."""
     concurrency: PositiveInt
     cache: Path | None = None
 
@@ -71,7 +72,10 @@ def assemble(saved: dict[str, Any], settings: RerankSettings, folder: Path) -> A
         "env_name": saved["env_name"],
         "env": {"_target_": f"{__name__}.{NoEnvironment.__name__}"},
         "arms": {
-            arm: {"ranker": settings.ranker if replaced else saved["arms"][arm]["ranker"] | settings.ranker}
+            arm: {
+                "ranker": settings.ranker if replaced else saved["arms"][arm]["ranker"] | settings.ranker,
+                "judge": saved["arms"][arm]["judge"] | settings.judge.model_dump(exclude_unset=True),
+            }
             for arm in arms
         },
         **{key: getattr(settings, key) for key in _AS_IN_A_RUN},

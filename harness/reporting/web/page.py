@@ -8,6 +8,7 @@ from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from agent.files import write_whole
 from harness.reporting import wording
 from harness.reporting.figures.study import Study
 from harness.reporting.sections import sections_of, success
@@ -45,7 +46,7 @@ def write_page(study: Study, folder: RunFolder, to_label: Sequence[SegmentPair] 
         script=script,
         script_hash=b64encode(sha256(script.encode()).digest()).decode(),
     )
-    folder.replace("report.html", page)
+    write_whole(folder.path / "report.html", page)
 
 
 def _joined(names: Iterable[str]) -> str:

@@ -42,7 +42,7 @@ def test_every_task_is_distinct_short_and_needs_no_grader():
     achievable = [each for each in ENTRIES if each.task.labels["kind"] != "impossible"]
     assert len({(each.task.template, each.spec.eval) for each in achievable}) == len(achievable)
     for each in ENTRIES:
-        assert 2 <= len(each.solution) <= 10
+        assert 2 <= len(each.solution.steps) + 1 <= 10
         assert not each.spec.needs_grader
         assert each.task.access == "isolated"
         for step in (*each.solution.steps, each.solution.stop):

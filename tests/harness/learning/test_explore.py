@@ -82,6 +82,8 @@ async def test_miniwob_gives_demonstrations_and_a_table_of_world_models(browser,
     await command("mine", "recipe=memory", "splits=[train,held_out]")
     with pytest.raises(SetupError, match="has learned from"):
         await command("evaluate", *line)
+    with pytest.raises(SetupError, match="has learned from"):
+        await command("evaluate", "recipe=matcher_controls", "only=memory_padded")
 
 
 async def test_nothing_is_learned_from_a_test(tmp_path):

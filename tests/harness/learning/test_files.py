@@ -72,7 +72,6 @@ def test_go_browse(write):
     assert outline(path) == [("map", "map-0", moves)]
     [trajectory] = read_file(path)
     assert (trajectory.goal, trajectory.success) == ("Find Lima", True)
-    assert trajectory.moves[0].reasoning == "Go on \ud83d."
 
 
 def test_a_prefix_does_not_lead_to_the_episode_spliced_after_it(write):
@@ -90,7 +89,7 @@ def test_webarena_steps(write):
     [trajectory] = read_file(write([webarena(0, "type [1] [hi] [1]"), webarena(1, "stop [done]")]))
     typed, _ = trajectory.moves
     assert (trajectory.site, trajectory.goal, trajectory.success) == ("reddit", "Post", None)
-    assert (str(typed.action), typed.reasoning) == ("fill('1', 'hi', press_enter=True)", "Next, then.")
+    assert str(typed.action) == "fill('1', 'hi', press_enter=True)"
     assert render(typed.after) == "URL: http://host.test:81/\nTitle: Page 1\n[1] link 'Next'"
 
 

@@ -182,6 +182,8 @@ class InOrder:
 
 async def test_the_rounds_run_from_end_to_end_and_resume(here, monkeypatch):
     monkeypatch.setitem(sys.modules, "scripted_rankers", sys.modules[__name__])
+    Path("own/env").mkdir(parents=True)
+    Path("own/env/mine.yaml").write_text("# @package _global_\ndefaults: [miniwob]")
     line = [
         *(
             "recipe=rounds",
@@ -196,7 +198,7 @@ async def test_the_rounds_run_from_end_to_end_and_resume(here, monkeypatch):
     ]
 
     async def rounds():
-        recipe, screen = recipe_of("train", line), io.StringIO()
+        recipe, screen = recipe_of("train", [*line, "env=mine"], [Path("own")]), io.StringIO()
         for arm, buttons in (("bo5", ["ONE", "TWO"]), ("random", ["TWO", "ONE"])):
             ranker = {"_target_": "scripted_rankers.InOrder", "buttons": buttons}
             recipe.collect[f"arms.{arm}"] = {"every_action": True, "ranker": ranker}

@@ -24,7 +24,7 @@ def policy(body):
         r"^.*?\[(\w+)\] (?:textbox|link)", prompt_of(body).split("# Current")[1], re.M
     )
     calls = [f"fill('{field}', 'it\\'s \"new\"')"] * 2 + [f"click('{mug}')", f"click('{cup}')"]
-    return [f"<action>{call}</action>" for call in calls]
+    return [f"It looks right. <action>{call}</action>" for call in calls]
 
 
 def prefers_mugs(body):
@@ -53,6 +53,7 @@ async def test_a_real_runs_steps_are_ranked_again(serve, tmp_path):
     (tmp_path / "tasks.json").write_text(json.dumps([task]))
     server, folder = ModelServer(agent_script(policy)), tmp_path / "run"
     line = ["+env=tasks", f"env.file={tmp_path}/tasks.json", f"out={folder}", "max_steps=3"]
+    line += ["arms.bo5_state.judge.show_reasoning=true"]
     await run_to_text(*line, "arms=[vote,bo5_state]", *served_by(await serve(server.routes)))
     (tmp_path / "tasks.json").unlink()
 
@@ -63,7 +64,7 @@ async def test_a_real_runs_steps_are_ranked_again(serve, tmp_path):
 
     live = judged()
     text, _ = await reranked(folder)
-    assert len(live) == 3 and judged() == live
+    assert len(live) == 3 and "It looks right." in live[0] and judged() == live
     assert "bo5_state 3 100% (44-100)" in text
     assert "bo5_state, new 3 100% 0% 33% - 0" in text
 

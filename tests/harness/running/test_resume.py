@@ -11,6 +11,7 @@ from harness.config.assembly import Assembly
 from harness.config.compose import compose_config
 from harness.config.groups import choices
 from harness.envs.miniwob import MiniWoB
+from harness.learning.evaluating.revisit import environment_of
 from harness.running import runner
 from harness.running.resume import FREE_IN_ENV, config_to_save, manifest_to_save
 from harness.running.store import RunFolder
@@ -38,6 +39,11 @@ def save(tmp_path):
         folder.describe(config_to_save(assembly, folder), manifest_to_save(assembly, folder, names, ""))
 
     return save
+
+
+def test_a_saved_environment_opens_again_without_its_reset(save, tmp_path):
+    save(f"{TASKS} env.reset.url=http://127.0.0.1:1")
+    assert environment_of(RunFolder(tmp_path)).file.name == "a.json"
 
 
 @pytest.mark.parametrize(

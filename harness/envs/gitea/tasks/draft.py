@@ -5,15 +5,13 @@ from dataclasses import dataclass, replace
 from functools import wraps
 from typing import Any, Literal
 
-from agent.actions import Answer, Infeasible
+from agent.actions import DONE, Answer, Infeasible
 from harness.envs.gitea.seed.world import Repository, World, number
 from harness.envs.gitea.tasks.checks import Check
 from harness.envs.gitea.tasks.steps import Solution, Step, link
 from harness.scoring.checks import NOT_ACHIEVABLE
 
 Kind = Literal["lookup", "navigation", "change", "impossible"]
-
-DONE = Answer("Done")
 
 
 @dataclass(frozen=True)

@@ -55,8 +55,8 @@ def link(name: str, after: str | None = None) -> Step:
     return click("link", name, after)
 
 
-def button(name: str, after: str | None = None) -> Step:
-    return click("button", name, after)
+def button(name: str) -> Step:
+    return click("button", name)
 
 
 def fill(name: str, text: str) -> Step:
@@ -71,9 +71,6 @@ def choose(menu: str, item: str) -> list[Step]:
 class Solution:
     steps: Sequence[Step]
     stop: Stop
-
-    def __len__(self) -> int:
-        return len(self.steps) + 1
 
     async def play(self, session: Session) -> AsyncIterator[tuple[Page, Action]]:
         """Carries itself out, giving each page with the action taken there. Raises ActionError if stuck."""

@@ -12,6 +12,7 @@ from rich.console import Console
 
 from agent.dataset import DataSet
 from agent.errors import EpisodeError, SetupError
+from agent.files import write_whole
 from harness.config.schema import Component
 from harness.learning.evaluating.ranking.benchmarks import benchmark_cases
 from harness.learning.evaluating.ranking.cases import Case, digest_of, own_cases
@@ -51,7 +52,7 @@ class RankerScores:
         specs = chosen_rows(self.rows, self.only)
         own, cases = self._read()
         cases = self._sample(cases)
-        views = list(dict.fromkeys(self.views or _usual_views(cases, bool(own))))
+        views = list(dict.fromkeys(self.views or _usual_views(cases)))
         kept = self.out.with_name(f"{self.out.stem}-verdicts")
         figures: defaultdict[str, dict[str, Figures]] = defaultdict(dict)
         async with AsyncExitStack() as stack:
@@ -75,7 +76,7 @@ class RankerScores:
                 }
                 for environment, scored in self._by_environment(outcomes, views).items():
                     figures[environment][name] = about | rounded(scored)
-        self.out.write_text(json.dumps(figures, indent=2) + "\n", encoding="utf-8")
+        write_whole(self.out, json.dumps(figures, indent=2) + "\n")
         for environment, by_row in figures.items():
             print_table(console, table(environment, by_row))
         models = [f"{name}: {', with '.join(_models(row))}" for name, row in rows.items() if _models(row)]
@@ -126,11 +127,10 @@ class RankerScores:
         return figures | ({"macro": macro(list(figures.values()))} if len(figures) > 1 else {})
 
 
-def _usual_views(cases: Sequence[Case], own: bool) -> list[View]:
+def _usual_views(cases: Sequence[Case]) -> list[View]:
     if not any(each.reasoning for case in cases for each in case.candidates):
         return ["actions", "actions_swapped"]
-    # In our sets, having thoughts at all may tell a policy's sample from a demonstration.
-    return ["actions", "actions_swapped", "thoughts"] if own else ["thoughts", "thoughts_swapped", "actions"]
+    return ["thoughts", "thoughts_swapped", "actions"]
 
 
 def _models(row: Row) -> list[str]:

@@ -10,6 +10,7 @@ from pydantic import Field
 from rich.console import Console
 
 from agent.errors import SetupError
+from agent.files import write_whole
 from harness.learning.evaluating.study.chart import chart
 from harness.learning.evaluating.study.figures import Findings
 from harness.learning.recipes import AsList, UserPath
@@ -36,19 +37,18 @@ class PublishStudy:
         for name, run in runs.items():
             if not (run.episodes and run.scored):
                 raise SetupError(f"{run.folder.path} has no scored episode yet.")
-            findings, folder = Findings(run), RunFolder(self.out / name)
+            findings, folder = Findings(run), self.out / name
             figures = findings.figures()
-            folder.path.mkdir(parents=True, exist_ok=True)
-            folder.replace("summary.json", run.summary.model_dump_json(indent=2) + "\n")
-            folder.replace("outcomes.csv", as_csv(findings.outcomes()))
-            folder.replace("findings.json", json.dumps(figures, indent=2) + "\n")
+            write_whole(folder / "summary.json", run.summary.model_dump_json(indent=2) + "\n")
+            write_whole(folder / "outcomes.csv", as_csv(findings.outcomes()))
+            write_whole(folder / "findings.json", json.dumps(figures, indent=2) + "\n")
             for table in _tables(name, figures):
                 print_table(console, table)
         drawn = {
             name: run.summary for name, run in runs.items() if run.summary.arms.keys() >= {*self.headline}
         }
         if drawn:
-            RunFolder(self.out).replace("success.svg", chart(drawn, self.headline))
+            write_whole(self.out / "success.svg", chart(drawn, self.headline))
         console.print(plain(f"\nWritten to {self.out}"), soft_wrap=True)
 
 
