@@ -5,7 +5,8 @@ sites: [gitea, miniwob]
 roles:
   policy:
     model: {provider: local, name: HuggingFaceTB/SmolLM2-135M-Instruct, adapter: "${folder}/policy"}
-    policy: {copying: true}
+    # A cloned policy is so sure of itself that cooler samples would leave little to rank.
+    policy: {copying: true, temperature: 1.5, top_p: 1}
   world_model:
     model: {provider: local, name: HuggingFaceTB/SmolLM2-135M-Instruct, adapter: "${folder}/world-model"}
     arms: [bo5_state, bo2_state, bo10_state, gated_state, tournament_state, shuffled_state]

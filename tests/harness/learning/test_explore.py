@@ -101,7 +101,7 @@ async def test_nothing_is_learned_from_a_test(tmp_path):
 @pytest.mark.parametrize(
     ("line", "message"),
     [
-        ("mine", "recipe=branches, recipe=memory"),
+        ("mine", "recipe=branches, recipe=choices, recipe=memory"),
         ("mine recipe=branch", "Did you mean branches"),
         ("mine recipe=branches", "sources is needed"),
         ("mine recipe=branches sources=absent", "absent, which does not exist"),
