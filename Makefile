@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: setup demo test branches matching stack compare study ranking learning
+.PHONY: setup demo test branches matching stack compare study ranking
 
 setup: .venv/installed
 	@$(BIN)/python -m harness.browser
