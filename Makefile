@@ -67,7 +67,7 @@ UNTRAINED := arms=react models.policy.adapter=null
 
 compare: setup
 	$(BIN)/python -m harness.envs.gitea.install
-	$(GITEA) $(SHARING) $(HEADLINE) out=results/study-runs/gitea
+	$(GITEA) $(SHARING) $(HEADLINE) env.count=120 out=results/study-runs/gitea
 	$(GITEA) $(SHARING) $(CONTROLS) env.count=60 out=results/study-runs/gitea
 	$(GITEA) $(UNTRAINED) env.count=60 out=results/study-runs/gitea-untrained
 	$(MINIWOB) $(SHARING) $(HEADLINE) env.instances=4 out=results/study-runs/miniwob
