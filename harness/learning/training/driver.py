@@ -31,7 +31,7 @@ from agent.models.messages import Message
 from agent.models.settings import TRAINING_RECORD
 from harness.learning.training import conversation
 from harness.learning.training.settings import DPOStage, GRPOStage, Stage
-from harness.learning.training.trainers import BradleyTerryTrainer, CPUSFTTrainer
+from harness.learning.training.trainers import BradleyTerryTrainer, CPUDPOTrainer, CPUSFTTrainer
 from harness.terminal import plain
 
 Row = Mapping[str, Any]
@@ -123,7 +123,9 @@ class Driver:
             }
             model, tokenizer = self._load(transformers.AutoModelForCausalLM)
             config = DPOConfig(**common | own | stage.arguments)
-            return DPOTrainer(model, args=config, train_dataset=self._data(rows), processing_class=tokenizer)
+            as_trl = torch.cuda.is_available() or stage.arguments or not self.lora_rank
+            kind = DPOTrainer if as_trl else CPUDPOTrainer
+            return kind(model, args=config, train_dataset=self._data(rows), processing_class=tokenizer)
 
         self._run(name, stage, trainer, stage.batch)
 

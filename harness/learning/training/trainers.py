@@ -1,12 +1,12 @@
-"""The two losses that TRL does not have in the form needed here."""
+"""The losses that TRL does not have in the form needed here."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 import torch
 import transformers
-from trl import SFTTrainer
-from trl.trainer.utils import disable_dropout_in_model
+from trl import DPOTrainer, SFTTrainer
+from trl.trainer.utils import disable_dropout_in_model, use_adapter
 
 _NO_LABEL = -100
 
@@ -22,6 +22,36 @@ class CPUSFTTrainer(SFTTrainer):  # type: ignore[misc]
             logits.flatten(0, 1), labels[:, wanted].flatten(), reduction="sum"
         )
         return losses / num_items_in_batch
+
+
+class CPUDPOTrainer(DPOTrainer):  # type: ignore[misc]
+    """The same loss, for a LoRA. TRL reads a prompt once for each reply, and a page is most of the work."""
+
+    def compute_loss(self, model: Any, inputs: dict[str, Any], *_: Any, **__: Any) -> Any:
+        with torch.no_grad(), use_adapter(model, "ref" if "ref" in model.peft_config else None):
+            at_first = _reply_log_probs(model, inputs)
+        now = _reply_log_probs(model, inputs)
+        better, worse = (now - at_first).unbind(dim=1)
+        margins = self.beta * (better - worse)
+        self._metrics["train"]["rewards/margins"].append(margins.mean().item())
+        self._metrics["train"]["rewards/accuracies"].append((margins > 0).float().mean().item())
+        cloning = -now[:, 0].sum() / inputs["completion_mask"][: len(now)].sum()
+        return -torch.nn.functional.logsigmoid(margins).mean() + self.loss_weights[1] * cloning
+
+
+def _reply_log_probs(model: Any, inputs: Mapping[str, Any]) -> Any:
+    """A row for each pair. TRL lists all better replies and then all worse, padded on the right."""
+    pairs = len(inputs["input_ids"]) // 2
+    rows = []
+    for pair in range(pairs):
+        tokens, in_reply = (inputs[key][pair::pairs] for key in ("input_ids", "completion_mask"))
+        fork = int(in_reply[0].argmax()) - 1
+        read = model(input_ids=tokens[:1, :fork], use_cache=True, logits_to_keep=1).cache
+        read.batch_repeat_interleave(2)
+        logits = model(input_ids=tokens[:, fork:-1], cache=read).logits.float()
+        losses = torch.nn.functional.cross_entropy(logits.mT, tokens[:, fork + 1 :], reduction="none")
+        rows.append(-(losses * in_reply[:, fork + 1 :]).sum(dim=1))
+    return torch.stack(rows)
 
 
 class BradleyTerryTrainer(transformers.Trainer):  # type: ignore[misc]

@@ -168,6 +168,21 @@ async def test_dpo_and_grpo_improve_the_policy_on_what_search_chose(played, here
     assert "rewards/reward_model/mean" in grpo["log"][0]
 
 
+async def test_reading_a_prompt_once_gives_trls_loss(played, here, monkeypatch):
+    monkeypatch.setattr("harness.learning.training.driver._has_bfloat16", lambda: False)
+    await command("mine", "recipe=choices", f"sources={played}")
+
+    async def losses(out, start, *more):
+        stages = ("dpo={steps: 4, batch: 4, micro_batch: 2, learning_rate: 0.01}", "grpo.steps=0")
+        await command("train", "recipe=improve", "base=tiny", f"start={start}", *stages, f"out={out}", *more)
+        return [each["loss"] for each in json.loads(Path(out, "dpo/training.json").read_text())["log"][:-1]]
+
+    for name, start in (("new", "null"), ("further", "new/dpo")):
+        own = await losses(name, start)
+        by_trl = await losses(f"{name}-trl", start, "dpo.arguments={seed: 0}")
+        assert own == pytest.approx(by_trl, rel=1e-3) and own[-1] < own[0]
+
+
 class InOrder:
     """A ranker that presses the buttons so, since a random model would solve a task only by luck."""
 
