@@ -1,6 +1,11 @@
 """The base of every block of configuration."""
 
-from pydantic import BaseModel, ConfigDict
+from pathlib import Path
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict
+
+AsList = BeforeValidator(lambda given: [given] * bool(given) if isinstance(given, str | Path) else given)
+"""`key=a` means `key=[a]`, and `key=` means `key=[]`."""
 
 
 class Settings(BaseModel):

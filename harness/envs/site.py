@@ -67,6 +67,8 @@ class Site:
     har: Path | None = None
     """The HAR that replay mode serves."""
 
+    free_on_resume = ("rate", "record")
+
     def __post_init__(self) -> None:
         if not self.goal.strip():
             raise SetupError('The goal is empty. Say what to do with env.goal="...".')

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from pydantic import Field, PositiveFloat, PositiveInt, StringConstraints, field_validator
 
-from agent.settings import Settings
+from agent.settings import AsList, Settings
 
 DeploymentName = Annotated[str, StringConstraints(pattern=r"^[\w-]+$")]
 
@@ -22,17 +22,12 @@ class RaySettings(Settings):
     """A running cluster's HOST:PORT, or `auto`. By default RAY_ADDRESS, or else a cluster on loopback."""
     workers: PositiveInt | None = None
     """Each has its own Chromium, and takes one of the cluster's CPUs. By default, one for each node."""
-    variables: tuple[str, ...] = ()
+    variables: Annotated[tuple[str, ...], AsList] = ()
     """Environment variables to give the workers, besides the keys and addresses that Forelook knows of."""
-    files: tuple[Path, ...] = ()
+    files: Annotated[tuple[Path, ...], AsList] = ()
     """Files and folders to give them, besides the modules and files that the config names."""
     patience: PositiveFloat = 900
     """Seconds to wait for a worker to start, which may mean downloading a model."""
-
-    @field_validator("variables", "files", mode="before")
-    @classmethod
-    def _one_is_a_list(cls, given: Any) -> Any:
-        return [given] if isinstance(given, str) else given
 
     @field_validator("address")
     @classmethod

@@ -6,7 +6,7 @@ from contextlib import AsyncExitStack
 from pathlib import Path
 from typing import Annotated, Protocol
 
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import AfterValidator, Field
 from rich.console import Console
 
 from agent.errors import EpisodeError, SetupError
@@ -20,8 +20,6 @@ from harness.terminal import open_console
 UserPath = Annotated[Path, AfterValidator(Path.expanduser)]
 Share = Annotated[float, Field(ge=0, le=0.3)]
 """Of a data set, to be kept from training."""
-AsList = BeforeValidator(lambda given: [given] if isinstance(given, str | Path) else given)
-"""`key=a` means `key=[a]`."""
 
 
 class Recipe(Protocol):

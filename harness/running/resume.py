@@ -20,15 +20,6 @@ from harness.scheduling import without_credentials
 _FREE = rf"""concurrency | cache | executor | ray | deployments | policy | judge
     | limits\.(run_\w+|errors_in_a_row) | browser\.(executable|headless|screenshots)
     | (models\.\w+|grader)\.({"|".join(NOT_DECIDING)})"""
-# Nor does the choice of tasks. A task file may change, because each of its tasks has a digest.
-_FROM_A_FILE = ("ids", "sites", "count", "file", "urls")
-FREE_IN_ENV = {
-    "MiniWoB": ("tasks", "instances"),
-    "Gitea": ("ids", "templates", "count", "binary"),
-    "TaskFile": _FROM_A_FILE,
-    "WebArenaLite": (*_FROM_A_FILE, "numbering", "patience", "headers_file"),
-    "Site": ("rate", "record"),
-}
 _URL_CREDENTIAL = re.compile(
     r"(://)[^/\s]+(?=@)|([?&][\w-]*(?:key|token|secret|sig|auth|password)[\w-]*=)[^&\s]+", re.IGNORECASE
 )
@@ -63,9 +54,8 @@ def config_to_save(assembly: Assembly, folder: RunFolder) -> dict[str, Any]:
 
 
 def _free_keys(env: object, manifest: Manifest) -> re.Pattern[str]:
-    """A user's own environment names its keys in `free_on_resume`, since only it knows what they mean."""
-    ours = [kind.__name__ for kind in type(env).__mro__ if kind.__module__.startswith("harness.envs.")]
-    keys = [*(key for name in ours for key in FREE_IN_ENV.get(name, ())), *getattr(env, "free_on_resume", ())]
+    """An environment and its bases name theirs in `free_on_resume`, such as those that choose the tasks."""
+    keys = [key for kind in type(env).__mro__ for key in vars(kind).get("free_on_resume", ())]
     used = {role for roles in manifest.models.values() for role in roles}
     others = [
         *(f"env.{key}" for key in ("reset", *keys)),

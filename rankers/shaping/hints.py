@@ -1,20 +1,14 @@
 """What a user may say of a task, to shape its rewards by more than the goal's words."""
 
 import re
+from typing import Annotated
 
-from pydantic import field_validator
-
-from agent.settings import Settings
+from agent.settings import AsList, Settings
 
 
 class Hints(Settings):
-    selectors: tuple[str, ...] = ()
+    selectors: Annotated[tuple[str, ...], AsList] = ()
     """Elements to bring into sight, as the page text has them: `button 'Download'`."""
-    patterns: tuple[re.Pattern[str], ...] = ()
+    patterns: Annotated[tuple[re.Pattern[str], ...], AsList] = ()
     """Text to bring onto the page."""
-    success_urls: tuple[re.Pattern[str], ...] = ()
-
-    @field_validator("*", mode="before")
-    @classmethod
-    def _one_or_several(cls, given: object) -> object:
-        return [given] * bool(given) if isinstance(given, str) else given
+    success_urls: Annotated[tuple[re.Pattern[str], ...], AsList] = ()

@@ -28,6 +28,7 @@ class Gitea(Selection):
     """Left out, it is `gitea` on PATH or in the virtual environment."""
 
     restores_itself = True
+    free_on_resume = ("ids", "templates", "count", "binary")
 
     @asynccontextmanager
     async def open(self, browser: Browser, seed: int) -> AsyncIterator[Sequence[Task]]:

@@ -34,6 +34,7 @@ class MiniWoB:
     """Episodes of each task. The run's `seed` picks them within the split."""
 
     restores_itself = True
+    free_on_resume = ("tasks", "instances")
 
     def __post_init__(self) -> None:
         names = self.tasks.split(",") if isinstance(self.tasks, str) else self.tasks

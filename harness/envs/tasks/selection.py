@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import ClassVar
 
 from pydantic import PositiveInt
 
@@ -20,6 +21,9 @@ class TaskSelection:
     """Run only the tasks that need no other site than these."""
     count: PositiveInt | None = None
     """Run only the first so many of those."""
+
+    # A task file may change, because each of its tasks has a digest.
+    free_on_resume: ClassVar[tuple[str, ...]] = ("ids", "sites", "count", "file", "urls")
 
     def select(
         self, specs: Sequence[TaskSpec], id_of: Callable[[TaskSpec], str] = lambda spec: spec.task_id

@@ -58,6 +58,7 @@ class WebArenaLite(TaskSelection):
     """Seconds for which a failing site is tried again, as an episode starts or after it fails."""
     grader: Model | None = None
 
+    free_on_resume = ("numbering", "patience", "headers_file")
     harmless_paths = catalogue.READS_BY_POST
     unchanging_sites = ("map", "wikipedia")
 

@@ -18,13 +18,14 @@ from agent.dataset import DataSet
 from agent.errors import SetupError
 from agent.files import write_whole
 from agent.models.settings import ModelSettings
+from agent.settings import AsList
 from harness.config.schema import Component
 from harness.learning.evaluating.predictions import Forecasts, Predictions, open_world_model
 from harness.learning.evaluating.revisit import Revisits
 from harness.learning.evaluating.rows import chosen_rows, percent
 from harness.learning.matchers import open_matcher
 from harness.learning.progress import counting
-from harness.learning.recipes import AsList, UserPath
+from harness.learning.recipes import UserPath
 from harness.reporting.figures.statistics import clustered_rate
 from harness.reporting.tables import Table, print_table
 from harness.terminal import plain

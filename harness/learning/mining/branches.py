@@ -14,8 +14,9 @@ from agent.dataset import DataSet, drafting
 from agent.errors import SetupError
 from agent.experience import Move
 from agent.identity import origin_of
+from agent.settings import AsList
 from harness.learning.mining.reading import Sources
-from harness.learning.recipes import AsList, Share, UserPath
+from harness.learning.recipes import Share, UserPath
 from harness.reporting.tables import Table, print_table
 from harness.terminal import plain
 from world_model.branching import KIND, Point, Split, StateGraph

@@ -16,9 +16,10 @@ from agent.dataset import DataSet, Draft, drafting
 from agent.errors import SetupError
 from agent.experience import Trajectory
 from agent.page import Page
+from agent.settings import AsList
 from harness.learning.mining.publishing import publish
 from harness.learning.mining.reading import Sources
-from harness.learning.recipes import AsList, Share, UserPath
+from harness.learning.recipes import Share, UserPath
 from rankers.preferences.examples import Negative, Option, Preference, Split
 from rankers.preferences.outcomes import Outcomes
 from rankers.preferences.synthesis import Synthesis

@@ -15,11 +15,12 @@ from agent.dataset import DataSet, drafting, taking_turns
 from agent.errors import ModelError, SetupError
 from agent.records import Record, Span, Usage
 from agent.records.accounts import reporting_to
+from agent.settings import AsList
 from agent.situation import Situation
 from harness.learning.journal import Journal
 from harness.learning.mining.publishing import publish
 from harness.learning.progress import counting
-from harness.learning.recipes import AsList, UserPath
+from harness.learning.recipes import UserPath
 from rankers.preferences.examples import Preference, Split
 
 

@@ -15,8 +15,9 @@ from agent.dataset import Draft, drafting
 from agent.errors import SetupError
 from agent.identity import state_id
 from agent.records.stored import EpisodeRecord
+from agent.settings import AsList
 from harness.learning.mining.publishing import publish
-from harness.learning.recipes import AsList, UserPath
+from harness.learning.recipes import UserPath
 from harness.learning.rollouts.reading import Rollout, by_task, open_runs
 from rankers.preferences.examples import Negative, Option, Preference
 

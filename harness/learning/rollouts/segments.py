@@ -19,9 +19,10 @@ from agent.errors import SetupError
 from agent.models.local import CrossEncoder
 from agent.models.settings import ModelSettings
 from agent.records import Record
+from agent.settings import AsList
 from harness.learning.journal import Journal, code_digest
 from harness.learning.progress import counting
-from harness.learning.recipes import AsList, UserPath, opened
+from harness.learning.recipes import UserPath, opened
 from harness.learning.rollouts.people import read_labels
 from harness.learning.rollouts.reading import Rollout, by_task, open_runs, worth
 from harness.learning.training.settings import RewardModel

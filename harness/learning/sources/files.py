@@ -11,7 +11,7 @@ from harness.learning.sources.lines import objects
 from harness.learning.sources.webarena_steps import read_webarena_steps
 
 
-def read_file(path: Path, skipped: Counter[str] | None = None) -> Iterator[Trajectory]:
+def read_file(path: Path, skipped: Counter[str]) -> Iterator[Trajectory]:
     """The first row's columns tell the format, and an unknown one is refused at once."""
     _, first = next(objects(path), (0, {}))
     if {"step_data", "traj_data"} <= first.keys():

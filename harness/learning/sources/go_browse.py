@@ -41,6 +41,6 @@ class _Row(BaseModel):
         )
 
 
-def read_go_browse(path: Path, skipped: Counter[str] | None = None) -> Iterator[Trajectory]:
+def read_go_browse(path: Path, skipped: Counter[str]) -> Iterator[Trajectory]:
     """Steps that cannot be used are counted in `skipped`, by reason."""
     return trajectories((row.step() for row in rows(path, _Row)), skipped)

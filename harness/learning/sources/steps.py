@@ -43,9 +43,8 @@ class Step(NamedTuple):
     """Where a step has `sent`, the next is its result only if that has the same as `received`."""
 
 
-def trajectories(steps: Iterable[Step], skipped: Counter[str] | None) -> Iterator[Trajectory]:
+def trajectories(steps: Iterable[Step], skipped: Counter[str]) -> Iterator[Trajectory]:
     """An episode that visits several sites gives a trajectory for each stay, all with the same `task`."""
-    skipped = Counter() if skipped is None else skipped
     for rows in grouped(((step.task, step.goal), step) for step in steps):
         # Of two rows for one step, the same one wins whichever came first.
         by_number = {step.number: step for step in sorted((Step(*row) for row in rows), key=_place)}

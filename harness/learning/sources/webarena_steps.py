@@ -37,6 +37,6 @@ class _Row(BaseModel):
         )
 
 
-def read_webarena_steps(path: Path, skipped: Counter[str] | None = None) -> Iterator[Trajectory]:
+def read_webarena_steps(path: Path, skipped: Counter[str]) -> Iterator[Trajectory]:
     """Steps that cannot be used are counted in `skipped`, by reason."""
     return trajectories((row.as_step() for row in rows(path, _Row)), skipped)

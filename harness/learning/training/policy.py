@@ -19,8 +19,7 @@ from agent.policy.grammar import brief_reply
 from harness.config.schema import Component
 from harness.learning.evaluating.predictions import open_world_model
 from harness.learning.training import conversation, from_the_thread, in_a_thread
-from harness.learning.training.rankers import OneStage
-from harness.learning.training.recipe import Training
+from harness.learning.training.recipe import OneStage, Training
 from harness.learning.training.settings import DPOStage, GRPOStage, RewardModel
 from rankers.cross_encoder import CrossEncoderJudge
 from rankers.improving import hardest_first, reply_reward

@@ -8,25 +8,9 @@ from pydantic import PositiveInt
 from rich.console import Console
 
 from agent.dataset import DataSet
-from agent.errors import SetupError
-from harness.learning.training.recipe import Training
-from harness.learning.training.settings import Stage
+from harness.learning.training.recipe import OneStage
 from rankers import segments
-from rankers.preferences.examples import KIND
 from rankers.published import Layout
-from rankers.training import Examples
-
-
-@dataclass(kw_only=True)
-class OneStage(Training):
-    supervised: Stage
-
-    def __post_init__(self) -> None:
-        if not self.supervised.steps:
-            raise SetupError("supervised.steps is 0, which leaves nothing to train.")
-
-    def examples(self, predictions: bool = False) -> Examples:
-        return Examples(DataSet(self.data, KIND), self.seed, predictions)
 
 
 @dataclass(kw_only=True)

@@ -15,7 +15,10 @@ from agent.errors import SetupError
 from agent.models.settings import TRAINING_RECORD
 from agent.places import located
 from harness.learning.recipes import UserPath
+from harness.learning.training.settings import Stage
 from harness.terminal import plain
+from rankers.preferences.examples import KIND
+from rankers.training import Examples
 
 if TYPE_CHECKING:
     from harness.learning.training.driver import Driver
@@ -61,6 +64,18 @@ class Training:
 
     def say_where(self, driver: "Driver", console: Console) -> None:
         console.print(plain(f"The model is in {driver.latest}"), soft_wrap=True)
+
+
+@dataclass(kw_only=True)
+class OneStage(Training):
+    supervised: Stage
+
+    def __post_init__(self) -> None:
+        if not self.supervised.steps:
+            raise SetupError("supervised.steps is 0, which leaves nothing to train.")
+
+    def examples(self, predictions: bool = False) -> Examples:
+        return Examples(DataSet(self.data, KIND), self.seed, predictions)
 
 
 def require_trainers() -> None:

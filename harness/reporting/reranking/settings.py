@@ -4,12 +4,12 @@ import re
 from collections.abc import Sequence
 from copy import deepcopy
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Annotated, Any, NoReturn
 
 from pydantic import PositiveInt
 
 from agent.errors import SetupError
-from agent.settings import Settings
+from agent.settings import AsList, Settings
 from harness.config.assembly import Assembly
 from harness.config.compose import apply_overrides, compose_config
 from harness.config.schema import Component, Roles, RunConfig
@@ -21,7 +21,7 @@ _AS_IN_A_RUN = ("models", "concurrency", "cache")
 
 
 class RerankSettings(Settings):
-    arms: list[str] | str = []  # noqa: RUF012
+    arms: Annotated[list[str], AsList] = []  # noqa: RUF012
     """Whose steps to rank again. By default every arm's that had a ranker, or with `ranker`, every arm's."""
     ranker: Component = {}  # noqa: RUF012
     """With a `_target_` it replaces each arm's ranker; without, it changes that ranker's settings."""
@@ -60,12 +60,11 @@ def read_settings(saved: dict[str, Any], overrides: Sequence[str], folders: Sequ
 
 def assemble(saved: dict[str, Any], settings: RerankSettings, folder: Path) -> Assembly:
     """Its agents have the chosen arms' names, and the rankers to use on their steps."""
-    named = [settings.arms] if isinstance(settings.arms, str) else settings.arms
     replaced = "_target_" in settings.ranker
-    for arm in named:
+    for arm in settings.arms:
         if arm not in saved["arms"]:
             raise SetupError(f"This run has no arm {arm}.{nearest(arm, saved['arms'])}")
-    arms = named or [arm for arm, own in saved["arms"].items() if replaced or own["ranker"]]
+    arms = settings.arms or [arm for arm, own in saved["arms"].items() if replaced or own["ranker"]]
     if not (arms and (replaced or all(saved["arms"][arm]["ranker"] for arm in arms))):
         raise SetupError("These steps had no ranker. Name one, such as ranker=rankers.BestOfN.")
     config = {

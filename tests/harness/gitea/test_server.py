@@ -66,18 +66,19 @@ async def test_a_change_made_by_a_get_is_undone_too(pool):
             assert "code-diff-unified" in (await client.get(files)).text
 
 
-async def test_readers_reuse_a_server_with_a_new_login_and_see_the_same(pool):
+async def test_readers_reuse_a_server_with_a_new_login_and_see_the_same(pool, monkeypatch):
     async def read():
         async with visit(pool) as client:
             assert "Sign Out" in (await client.get("/harbor/ferry-api/issues/1")).text
             return client.cookies["i_like_gitea"], (await client.get(ISSUE)).text
 
-    boots = pool.boots
+    started, start = [], Server.start
+    monkeypatch.setattr(Server, "start", lambda server: started.append(server) or start(server))
     visits = [await read() for _ in range(12)]
     logins, texts = zip(*visits, strict=True)
     assert len(set(logins)) == 12
     assert len(set(texts)) == 1
-    assert pool.boots - boots < 6
+    assert len(started) < 6
 
 
 async def test_a_site_is_closed_to_strangers_and_after_its_episode(pool):

@@ -57,7 +57,7 @@ def write(tmp_path):
 def outline(path, skipped=None):
     return [
         (each.site, each.task, [(m.page.title, str(m.action), m.after and m.after.title) for m in each.moves])
-        for each in read_file(path, skipped)
+        for each in read_file(path, Counter() if skipped is None else skipped)
     ]
 
 
@@ -70,7 +70,7 @@ def test_go_browse(write):
         ("Page 4", "click('1')", None),
     ]
     assert outline(path) == [("map", "map-0", moves)]
-    [trajectory] = read_file(path)
+    [trajectory] = read_file(path, Counter())
     assert (trajectory.goal, trajectory.success) == ("Find Lima", True)
 
 
@@ -86,7 +86,7 @@ def test_a_prefix_does_not_lead_to_the_episode_spliced_after_it(write):
 
 
 def test_webarena_steps(write):
-    [trajectory] = read_file(write([webarena(0, "type [1] [hi] [1]"), webarena(1, "stop [done]")]))
+    [trajectory] = read_file(write([webarena(0, "type [1] [hi] [1]"), webarena(1, "stop [done]")]), Counter())
     typed, _ = trajectory.moves
     assert (trajectory.site, trajectory.goal, trajectory.success) == ("reddit", "Post", None)
     assert str(typed.action) == "fill('1', 'hi', press_enter=True)"
@@ -127,7 +127,7 @@ def test_unusable_steps_are_counted_and_still_show_what_came_before(write):
 def test_an_element_that_is_no_control_resolves_and_is_no_change(write):
     rows = [go_browse(0, "click('2')"), go_browse(1)]
     rows[1]["step_data"]["obs"] = rows[0]["step_data"]["obs"]
-    [trajectory] = read_file(write(rows))
+    [trajectory] = read_file(write(rows), Counter())
     first, second = trajectory.moves
     assert first.page.elements["2"].role == "label"
     assert not diff(first.page, first.after)
@@ -149,7 +149,7 @@ def test_memory_does_not_grow_with_the_file(write):
     rows = [webarena(number // 200, episode=number % 200) for number in range(400)]
     path = write([row | {"observation": row["observation"] + padding} for row in rows])
     tracemalloc.start()
-    moves = sum(len(each.moves) for each in read_file(path))
+    moves = sum(len(each.moves) for each in read_file(path, Counter()))
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert moves == 400
@@ -174,4 +174,4 @@ def test_a_bad_file_is_refused_with_the_reason(tmp_path, name, data, message):
     if data is not None:
         (tmp_path / name).write_bytes(data)
     with pytest.raises(SetupError, match=message):
-        list(read_file(tmp_path / name))
+        list(read_file(tmp_path / name, Counter()))

@@ -13,7 +13,7 @@ from harness.config.groups import choices
 from harness.envs.miniwob import MiniWoB
 from harness.learning.evaluating.revisit import environment_of
 from harness.running import runner
-from harness.running.resume import FREE_IN_ENV, config_to_save, manifest_to_save
+from harness.running.resume import config_to_save, manifest_to_save
 from harness.running.store import RunFolder
 from tests.support.runs import configure, run_to_text, summary_of
 
@@ -97,7 +97,7 @@ def test_what_changes_results_is_refused_by_name(save, tmp_path, monkeypatch, li
 @pytest.mark.parametrize("env", choices("env"))
 def test_every_environment_has_the_keys_that_are_free_in_it(env):
     kind = resolve_name(compose_config([f"+env={env}"])["env"]["_target_"])
-    assert set(FREE_IN_ENV[kind.__name__]) <= inspect.signature(kind).parameters.keys()
+    assert set(kind.free_on_resume) <= inspect.signature(kind).parameters.keys()
 
 
 @pytest.mark.parametrize("change", ["limits.repeats=9", "env.split=train", "policy.top_p=0.5"])

@@ -33,8 +33,6 @@ class Pool:
         self._binary, self._state, self._account = binary, state, (user, password)
         self._servers: set[Server] = set()
         self._coming: list[asyncio.Task[_Ready]] = []
-        self.boots = 0
-        """How many servers it has had to start."""
 
     async def __aenter__(self) -> Self:
         async with AsyncExitStack() as stack:
@@ -76,7 +74,6 @@ class Pool:
         server = Server(self._binary, self._state, url=self.url)
         await server.start()
         self._servers.add(server)
-        self.boots += 1
         return await self._sign_in(server)
 
     async def _sign_in(self, server: Server) -> _Ready:

@@ -13,6 +13,7 @@ from rich.console import Console
 from agent.dataset import DataSet
 from agent.errors import EpisodeError, SetupError
 from agent.files import write_whole
+from agent.settings import AsList
 from harness.config.schema import Component
 from harness.learning.evaluating.ranking.benchmarks import benchmark_cases
 from harness.learning.evaluating.ranking.cases import Case, digest_of, own_cases
@@ -22,7 +23,7 @@ from harness.learning.evaluating.ranking.rows import Row, open_row
 from harness.learning.evaluating.revisit import Revisits
 from harness.learning.evaluating.rows import chosen_rows
 from harness.learning.progress import counting
-from harness.learning.recipes import AsList, UserPath
+from harness.learning.recipes import UserPath
 from harness.reporting.tables import print_table
 from harness.terminal import plain
 from rankers.preferences.examples import KIND, Split

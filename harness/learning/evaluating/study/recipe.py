@@ -11,9 +11,10 @@ from rich.console import Console
 
 from agent.errors import SetupError
 from agent.files import write_whole
+from agent.settings import AsList
 from harness.learning.evaluating.study.chart import chart
 from harness.learning.evaluating.study.figures import Findings
-from harness.learning.recipes import AsList, UserPath
+from harness.learning.recipes import UserPath
 from harness.reporting.figures.run import Run
 from harness.reporting.formats.spreadsheets import as_csv
 from harness.reporting.tables import Table, print_table
