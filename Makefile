@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: setup demo test branches matching stack compare study ranking
+.PHONY: setup demo test branches matching stack compare study learning ranking
 
 setup: .venv/installed
 	@$(BIN)/python -m harness.browser
@@ -61,17 +61,17 @@ GITEA = $(PLAY) +env=gitea
 MINIWOB = $(PLAY) +env=miniwob env.tasks=all max_steps=10
 SHARING := cache=results/study-runs/replies
 HEADLINE := 'arms=[react,bo5,bo5_state,shuffled_state]'
-CONTROLS := 'arms=[vote,random,model_state,peek_state,tournament_state,bo2_state,bo10_state,gated_state,ranker_alone]'
+CONTROLS := 'arms=[react,bo5_state,vote,random,model_state,peek_state,tournament_state,bo2_state,bo10_state,gated_state,ranker_alone]'
 # The stack's base model, prompted with worked examples.
 UNTRAINED := arms=react models.policy.adapter=null
 
 compare: setup
 	$(BIN)/python -m harness.envs.gitea.install
 	$(GITEA) $(SHARING) $(HEADLINE) env.count=120 out=results/study-runs/gitea
-	$(GITEA) $(SHARING) $(CONTROLS) env.count=60 out=results/study-runs/gitea
+	$(GITEA) $(SHARING) $(CONTROLS) env.count=60 out=results/study-runs/gitea-controls
 	$(GITEA) $(UNTRAINED) env.count=60 out=results/study-runs/gitea-untrained
 	$(MINIWOB) $(SHARING) $(HEADLINE) env.instances=4 out=results/study-runs/miniwob
-	$(MINIWOB) $(SHARING) $(CONTROLS) out=results/study-runs/miniwob
+	$(MINIWOB) $(SHARING) $(CONTROLS) out=results/study-runs/miniwob-controls
 	$(MINIWOB) $(UNTRAINED) out=results/study-runs/miniwob-untrained
 	# Timed one at a time and apart, so that neither arm finds a prompt that the other has read.
 	for arm in react bo5_state; do \
