@@ -14,9 +14,8 @@ from rankers.shaping.moves import Move
 _NAME = re.compile(r"(?<![.?!] )(?<!^)(?:#\d|\b[A-Z\d]|(?<=[@/-])\w)[\w.]*")
 """A word that picks one thing out: a name, a number, or part of a path."""
 _stems_of = lru_cache(maxsize=64)(stems)
-_NAME_WEIGHT = 3
-_FOR_WORDS = 0.6
-"""Of the ceiling for text. The rest is for having used every word, or for a task's patterns."""
+_FOR_WORDS, _FOR_EVERY_WORD, _FOR_EVERY_NAME = 0.3, 0.15, 0.55
+"""Of the ceiling for text. A task's patterns take the place of the last two."""
 
 
 class Discovery(NamedTuple):
@@ -27,7 +26,7 @@ class Discovery(NamedTuple):
 
 
 class Aim:
-    """The goal's words, each with its share of the whole, and the task's hints.
+    """The goal's words, and the task's hints.
 
     A plain word that no page showed, such as "click", tells how and not what, and is left out.
     """
@@ -40,12 +39,16 @@ class Aim:
         names = (name for name in _NAME.findall(goal) if f"button '{name.rstrip('.')}'" not in moves[0].page)
         self._names = stems(" ".join([*quoted_in(goal), *names])).keys() & words.keys()
         self._phrases = [stems(phrase).keys() for phrase in quoted_in(goal)]
+        self._goal = stems(goal).keys()
+        self._dictates = any(f"button '{phrase}'" not in moves[0].page for phrase in quoted_in(goal))
         unseen = words.keys() - self._names
         for move in moves:
             shown = move.page.lower() if unseen else ""
             unseen = {stem for stem in unseen if stem not in shown}
-        weights = {stem: _NAME_WEIGHT if stem in self._names else 1 for stem in words if stem not in unseen}
-        self._shares = {stem: weight / sum(weights.values()) for stem, weight in weights.items()}
+        # A quoted "in" or "s" has no telling word, and is known as an element's whole name.
+        self._bare = [f"'{phrase}'" for phrase in quoted_in(goal) if not stems(phrase)]
+        self._names.update(self._bare)
+        self._wanted = dict.fromkeys([*(stem for stem in words if stem not in unseen), *self._bare])
 
     def at(self, url: str, text: str) -> Iterator[Discovery]:
         """What comes of being on a page."""
@@ -67,7 +70,9 @@ class Aim:
             if self._asks and move.answer_is_shown:
                 yield Discovery("target", "the answer", 1)
             return
-        used = f"{move.element} {move.typed} {move.values} {move.change.title or ''}"
+        used = " ".join(
+            [move.element, move.context, move.typed, self._source(move), move.values, move.arrives_at]
+        )
         yield from self._words("text", used, _FOR_WORDS)
         yield from self.at(move.change.url or move.url, move.after)
         if move.typed and not move.input_refused:
@@ -80,21 +85,28 @@ class Aim:
     def completion(self, found: Collection[tuple[str, str]]) -> Iterator[Discovery]:
         if self._hints.patterns:
             return
-        for what, wanted in (("every word", self._shares), ("every name", self._names)):
+        for what, wanted, share in (
+            ("every word", self._wanted, _FOR_EVERY_WORD),
+            ("every name", self._names, _FOR_EVERY_NAME),
+        ):
             if wanted and all(("text", stem) in found for stem in wanted):
-                yield Discovery("text", what, (1 - _FOR_WORDS) / 2)
+                yield Discovery("text", what, share)
 
     def is_stray(self, move: Move) -> bool:
-        """Whether it types anything but a phrase that the goal quotes, or the goal's other names."""
+        """Whether it types anything but a phrase that the goal quotes, the goal's other names, or a copy."""
         typed = _stems_of(move.typed).keys()
         if not isinstance(move.action, Fill) or not typed or any(typed == each for each in self._phrases):
             return False
-        return not typed <= self._names.difference(*self._phrases)
+        return not (typed <= self._names.difference(*self._phrases) or self._source(move))
+
+    def _source(self, move: Move) -> str:
+        """The line that it copies from, where the goal leaves it to the page to say what to type."""
+        return "" if self._dictates or _stems_of(move.typed).keys() & self._goal else move.copied_from
 
     def _words(self, component: str, text: str, worth: float = 1) -> Iterator[Discovery]:
-        found = _stems_of(text)
+        found = {*_stems_of(text), *(name for name in self._bare if name in text)}
         return (
-            Discovery(component, stem, worth * own) for stem, own in self._shares.items() if stem in found
+            Discovery(component, word, worth / len(self._wanted)) for word in self._wanted if word in found
         )
 
 

@@ -67,7 +67,7 @@ class _Ledger:
             or self._aim.is_stray(move)
             or (move.claims_success and not move.written)
         )
-        if pays and not (unproven or _only_looks(move)):
+        if pays and not (unproven or move.in_vain or _only_looks(move)):
             for component, _, share in new:
                 earned[component] = earned.get(component, 0) + share * CEILINGS[component]
         return earned

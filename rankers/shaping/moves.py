@@ -16,6 +16,8 @@ _COMPLAINT = re.compile(r"\b(?:error|invalid|required|failed|cannot|must|not)\b"
 _TURNS_INVALID = re.compile(r"(?<!no longer) invalid(?:$|[:,])")
 _ELEMENT = re.compile(r"""\w ['"]""")
 _NO_CHANGE = PageDiff()
+_COPY_LENGTH = 60
+"""How much of a long text is compared, since the page text may cut it short."""
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,8 @@ class Move:
     element: str
     """Its role and name."""
     failed: bool
+    in_vain: bool
+    """Nothing changed and nothing was written, and the episode went on."""
     change: PageDiff
     after: str
     """The next page's text; for the last step, what its diff lists."""
@@ -45,6 +49,33 @@ class Move:
         return (
             "" if self.typed else " ".join(line.partition(" value=")[2] for line in self.change.changed.lines)
         )
+
+    @property
+    def context(self) -> str:
+        """The lines that enclose its element, such as the row that a Delete button is in."""
+        before, found, _ = self.page.partition(self._label)
+        *above, indent = before.split("\n") if found else [""]
+        enclosing, depth = [], _depth(indent)
+        while depth and above:
+            if _depth(line := above.pop()) < depth:
+                enclosing.append(line)
+                depth = _depth(line)
+        return " ".join(enclosing)
+
+    @property
+    def copied_from(self) -> str:
+        """Another line of the page that has what it fills in."""
+        if not (isinstance(self.action, Fill) and (start := self.typed.strip()[:_COPY_LENGTH])):
+            return ""
+        shown = whole_word(start) if len(start) < _COPY_LENGTH else re.compile(re.escape(start))
+        others = (line for line in self.page.splitlines() if self._label not in line)
+        return next(filter(shown.search, others), "")
+
+    @property
+    def arrives_at(self) -> str:
+        """The title and the headings that it brings."""
+        headings = (line for line in self.change.appeared.lines if line.startswith("heading "))
+        return " ".join([self.change.title or "", *headings])
 
     @property
     def answer(self) -> str | None:
@@ -79,6 +110,14 @@ class Move:
             map(_COMPLAINT.search, self.change.alerts.lines)
         )
 
+    @property
+    def _label(self) -> str:
+        return f"[{self.action.element}] "
+
+
+def _depth(line: str) -> int:
+    return len(line) - len(line.lstrip())
+
 
 def moves_of(steps: Sequence[StepRecord]) -> list[Move]:
     return list(map(_move, steps, [*steps[1:], None]))
@@ -98,6 +137,7 @@ def _move(step: StepRecord, following: StepRecord | None) -> Move:
         action=action,
         element=chosen.description.removeprefix(f"{chosen.action} on ") if chosen and action.element else "",
         failed=bool(step.error),
+        in_vain=bool(following and change == _NO_CHANGE and not writes),
         change=change,
         after=following.page if following else "\n".join(listed),
         written=[

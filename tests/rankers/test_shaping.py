@@ -107,6 +107,38 @@ def test_these_ways_to_farm_earn_no_more_than_doing_nothing(steps):
     assert total(shaped(steps)) <= 1e-6 - IDLE_COST * len(steps)
 
 
+def test_a_step_that_changes_nothing_earns_nothing_unless_it_ends_the_episode():
+    press = step("click('2') on button 'Rename'")
+    assert shaped([press, OPEN])[0] == {"idle": -IDLE_COST} and total(shaped([press])) > 0
+
+
+def test_an_element_counts_with_the_lines_that_enclose_it():
+    inbox = "[1] clickable 'Ann':\n [2] clickable 'bin'\n[3] clickable 'Bo':\n [4] clickable 'bin'"
+    earned = [
+        total(shaped([step(f"click('{bid}') on clickable 'bin'", page=inbox, goal="Bin the mail by Ann.")]))
+        for bid in (2, 4)
+    ]
+    assert earned[0] == CEILINGS["text"] > 3 * earned[1]
+
+
+def test_copying_from_the_page_is_no_fault_unless_the_goal_says_what_to_type():
+    def typing(text, goal):
+        page = "| Colour | maroon\n[3] textbox 'Name' value='teal'"
+        return shaped([step(f"fill('3', '{text}') on textbox 'Name'", page=page, goal=goal)])[0]
+
+    assert typing("maroon", "Enter the Colour.").keys() == {"text"}
+    assert typing("teal", "Enter the Colour.")["form"] < 0 and typing("maroon", GOAL)["form"] < 0
+
+
+def test_a_quoted_word_counts_however_plain():
+    page, goal = "[1] link 'in'\n[2] link 'Tin in stock'", 'Open "in".'
+    earned = [
+        total(shaped([step(action, page=page, goal=goal)]))
+        for action in ("click('1') on link 'in'", "click('2') on link 'Tin in stock'")
+    ]
+    assert earned == [CEILINGS["text"], -IDLE_COST]
+
+
 def test_an_answer_must_be_whole_words_of_the_page():
     answers = [step(f"send_msg_to_user('{text}')", goal="Which list?") for text in ("beds", "e")]
     assert [total(shaped([each])) for each in answers] == [CEILINGS["target"], 0]
