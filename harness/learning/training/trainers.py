@@ -46,7 +46,7 @@ def _reply_log_probs(model: Any, inputs: Mapping[str, Any]) -> Any:
     for pair in range(pairs):
         tokens, in_reply = (inputs[key][pair::pairs] for key in ("input_ids", "completion_mask"))
         fork = int(in_reply[0].argmax()) - 1
-        read = model(input_ids=tokens[:1, :fork], use_cache=True, logits_to_keep=1).cache
+        read = model.get_decoder()(input_ids=tokens[:1, :fork], use_cache=True).cache
         read.batch_repeat_interleave(2)
         logits = model(input_ids=tokens[:, fork:-1], cache=read).logits.float()
         losses = torch.nn.functional.cross_entropy(logits.mT, tokens[:, fork + 1 :], reduction="none")
