@@ -52,14 +52,15 @@ stack: branches .venv/installed-dev
 	$(call ship,ranker-graph-state/ranker,state-ranker)
 
 study: stack
-	$(MAKE) compare TRAINED=results/stack
+	$(MAKE) compare TRAINED=results/stack RUNS=results/stack-runs
 
 # The study's episodes, by default with the packaged stack.
 TRAINED ?= auto
+RUNS ?= results/study-runs
 PLAY = $(BIN)/python -m harness.run trained=$(TRAINED) env.split=test browser.screenshots=false
 GITEA = $(PLAY) +env=gitea
 MINIWOB = $(PLAY) +env=miniwob env.tasks=all max_steps=10
-SHARING := cache=results/study-runs/replies
+SHARING = cache=$(RUNS)/replies
 HEADLINE := 'arms=[react,bo5,bo5_state,shuffled_state]'
 CONTROLS := 'arms=[react,bo5_state,vote,random,model_state,peek_state,tournament_state,bo2_state,bo10_state,gated_state,ranker_alone]'
 # The stack's base model, prompted with worked examples.
@@ -67,17 +68,34 @@ UNTRAINED := arms=react models.policy.adapter=null
 
 compare: setup
 	$(BIN)/python -m harness.envs.gitea.install
-	$(GITEA) $(SHARING) $(HEADLINE) env.count=120 out=results/study-runs/gitea
-	$(GITEA) $(SHARING) $(CONTROLS) env.count=60 out=results/study-runs/gitea-controls
-	$(GITEA) $(UNTRAINED) env.count=60 out=results/study-runs/gitea-untrained
-	$(MINIWOB) $(SHARING) $(HEADLINE) env.instances=4 out=results/study-runs/miniwob
-	$(MINIWOB) $(SHARING) $(CONTROLS) out=results/study-runs/miniwob-controls
-	$(MINIWOB) $(UNTRAINED) out=results/study-runs/miniwob-untrained
+	$(GITEA) $(SHARING) $(HEADLINE) env.count=120 out=$(RUNS)/gitea
+	$(GITEA) $(SHARING) $(CONTROLS) env.count=60 out=$(RUNS)/gitea-controls
+	$(GITEA) $(UNTRAINED) env.count=60 out=$(RUNS)/gitea-untrained
+	$(MINIWOB) $(SHARING) $(HEADLINE) env.instances=4 out=$(RUNS)/miniwob
+	$(MINIWOB) $(SHARING) $(CONTROLS) out=$(RUNS)/miniwob-controls
+	$(MINIWOB) $(UNTRAINED) out=$(RUNS)/miniwob-untrained
 	# Timed one at a time and apart, so that neither arm finds a prompt that the other has read.
 	for arm in react bo5_state; do \
-		$(GITEA) env.split=validation env.count=20 concurrency=1 arms=$$arm out=results/study-runs/gitea-timed || exit; \
+		$(GITEA) env.split=validation env.count=20 concurrency=1 arms=$$arm out=$(RUNS)/gitea-timed || exit; \
 	done
-	$(BIN)/python -m harness.evaluate recipe=study
+	$(BIN)/python -m harness.evaluate recipe=study "runs=[$$(echo $(RUNS)/gitea* $(RUNS)/miniwob* | tr ' ' ,)]"
+
+ROUND := $(BIN)/python -m harness.train recipe=rounds rounds=1 seed=10 play.browser.screenshots=false
+BEFORE = $(SHARING) 'arms=[react,bo5_state]'
+after = arms=react models.policy.adapter=results/rounds-$(1)/round-1/policy/grpo out=results/rounds-$(1)/test
+
+# A round of learning on each site, and the test tasks before and after it. It shares the study's runs.
+learning: setup .venv/installed-dev
+	$(BIN)/python -m harness.envs.gitea.install
+	$(ROUND) env=miniwob play.env.tasks=all play.max_steps=10 collect.env.instances=10 evaluate.env.instances=4 \
+		out=results/rounds-miniwob
+	$(MINIWOB) env.instances=4 $(BEFORE) out=$(RUNS)/miniwob
+	$(MINIWOB) env.instances=4 $(call after,miniwob)
+	$(ROUND) env=gitea collect.env.count=80 evaluate.env.count=20 improve.dpo.steps=30 improve.grpo.steps=3 \
+		out=results/rounds-gitea
+	$(GITEA) env.count=60 $(BEFORE) out=$(RUNS)/gitea-controls
+	$(GITEA) env.count=60 $(call after,gitea)
+	$(BIN)/python -m harness.evaluate recipe=learning
 
 ranking: stack
 	$(BIN)/python -m harness.mine recipe=memory

@@ -20,6 +20,7 @@ from agent.settings import Settings
 
 NOT_DECIDING = ("base_url", "api_key_env", "timeout", "attempts", "max_requests", "price")
 """Where a model is found, and how patiently it is asked, cannot change a reply."""
+BRIEF_PAGE_TOKENS = 600
 TRAINING_RECORD = "training.json"
 """In each folder that `harness.train` makes: the settings, the log, and the states that were learned from."""
 
@@ -131,4 +132,4 @@ class ModelSettings(Settings):
 
     @property
     def page_budget(self) -> int:
-        return self.page_tokens or (600 if self.brief else 8000)
+        return self.page_tokens or (BRIEF_PAGE_TOKENS if self.brief else 8000)

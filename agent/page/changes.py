@@ -169,7 +169,7 @@ def _order_differs(old: Sequence[Line], new: Sequence[Line]) -> bool:
 
 
 def _change(was: Node, now: Node) -> str | None:
-    if (was.value == now.value and was.states == now.states) or (now.role == "option" and now.id is None):
+    if (was.value == now.value and was.states == now.states) or now.is_native_option:
         return None  # A select's value says which option was chosen.
     news = [f"value={quote(now.value or '')}"] if (was.value or "") != (now.value or "") else []
     gained = [state(each) for each in now.states if each not in was.states and each != "focused"]

@@ -165,7 +165,7 @@ def _inside(
     node: Node, children: Sequence[Node], nodes: list[Node], blocks: frozenset[str], depth: int
 ) -> str | None:
     """What follows a node on its own line: its options, or a few children. None if there are more."""
-    if children and all(each.role == "option" and each.id is None and not each.children for each in children):
+    if children and all(each.is_native_option and not each.children for each in children):
         nodes.extend(children)
         return " options: " + ", ".join(_option(child, node) for child in children)
     pieces: list[str] = []

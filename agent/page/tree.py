@@ -25,6 +25,14 @@ class Node:
     children: Sequence["Node"] = ()
     """A native select's children are its `option` nodes, which have no ids."""
 
+    @property
+    def is_native_option(self) -> bool:
+        return self.role == "option" and self.id is None
+
+    @property
+    def options(self) -> list[str]:
+        return [child.name for child in self.children if child.is_native_option]
+
     def walk(self) -> Iterator["Node"]:
         """This node and everything below it, in reading order."""
         pending = [self]

@@ -95,10 +95,9 @@ def menu(situation: Situation, budget: int) -> Iterator[tuple[str, Action]]:
 def uses(bid: str, node: Node) -> Iterator[tuple[str, Action]]:
     """What can be done with an element, each in words and as an action."""
     target = f"{node.role} {_plain(node.name)}"
-    options = [child.name for child in node.children if child.role == "option" and child.id is None]
-    for option in options:
+    for option in node.options:
         yield f"Select {_plain(option)} in {target}.", SelectOption(bid, (option,))
-    if not options:
+    if not node.options:
         yield f"Click {target}.", Click(bid)
         yield f"Hover over {target}.", Hover(bid)
     if "editable" in node.states:

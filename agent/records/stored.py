@@ -7,6 +7,9 @@ from agent.page import PageDiff
 from agent.page.stored import StoredPage
 from agent.records import FORMAT_VERSION, Comparison, Exchange, Record, Rejection, SafetyEvent, Score, Span
 
+ENDED = "The environment ended the episode."
+"""The result of a last step that changed nothing else."""
+
 
 class StopReason(StrEnum):
     ANSWERED = "answered"
@@ -72,6 +75,10 @@ class StepRecord(Stored):
     screenshot: str | None = None
     """The page before the action, as a path within the run's folder."""
     prompts: Sequence[PromptRecord] = ()
+
+    @property
+    def chosen(self) -> CandidateRecord | None:
+        return None if self.pick is None else self.candidates[self.pick]
 
     def whole_prompts(self) -> list[str]:
         whole = [""]

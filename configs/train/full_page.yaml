@@ -6,6 +6,7 @@ shares: {gitea: 1}
 supervised:
   steps: 90
   batch: 8
+  passes: 1
   learning_rate: 1.5e-3
   arguments: {train_sampling_strategy: group_by_length}
 grpo: {steps: 0}

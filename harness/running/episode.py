@@ -12,7 +12,7 @@ from agent.errors import SetupError, SiteError
 from agent.page import Page
 from agent.records import Score, Span
 from agent.records.accounts import phase, report, reporting_to
-from agent.records.stored import StopReason, Stored
+from agent.records.stored import ENDED, StopReason, Stored
 from agent.search import Agent, Decision
 from agent.situation import Situation, Turn
 from harness.browser import Browser, Session
@@ -123,7 +123,7 @@ class Attempt:
             report(Span(kind="phase", role="browser", name=name, seconds=seconds))
         notes = [*([f"Failed: {outcome.error}"] if outcome.error else []), *outcome.notes]
         turn = situation.turn(chosen.action, outcome.page, notes, chosen.reasoning)
-        result = "The environment ended the episode." if finished and not turn.change else turn.result
+        result = ENDED if finished and not turn.change else turn.result
         self._history.append(turn)
         self._log.step(situation, self._page_budget, decision, outcome, turn.change, result)
         return outcome.page, finished

@@ -44,8 +44,7 @@ def actions_on(step: Step, bid: str, values: Values, dice: random.Random) -> Ite
     shown = step.graph.actions.get(identities(step.move.page)[bid], Counter())
     kinds = [*sorted(shown, key=lambda each: -shown[each]), *([positive] if positive.element else [])]
     for action in (*kinds, Fill("", "") if "editable" in node.states else Click("")):
-        options = [child.name for child in node.children if child.role == "option" and child.id is None]
-        if options:
+        if options := node.options:
             right = [getattr(each, "options", ()) for each in _entered_in(node, step)]
             unchosen = [name for name in options if name != node.value and (name,) not in right]
             yield from (SelectOption(bid, (name,)) for name in dice.sample(unchosen, min(len(unchosen), 1)))

@@ -4,17 +4,19 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from agent.actions import Action, Answer, Fill, Noop, SelectOption, parse_action
+from agent.actions import Action, Answer, Fill, Noop, SelectOption, Stop, parse_action
 from agent.errors import ActionError
 from agent.page import PageDiff
-from agent.page.relevance import whole_word
+from agent.page.relevance import stems, whole_word
 from agent.policy.grammar import VERDICTS
-from agent.records.stored import StepRecord
+from agent.records.stored import ENDED, StepRecord
 
 _CLAIM = re.compile(r"\b(?:success\w*|saved|updated|created|added|deleted|sent|submitted|completed?)\b", re.I)
 _COMPLAINT = re.compile(r"\b(?:error|invalid|required|failed|cannot|must|not)\b", re.I)
 _TURNS_INVALID = re.compile(r"(?<!no longer) invalid(?:$|[:,])")
-_ELEMENT = re.compile(r"""\w ['"]""")
+_ELEMENT = re.compile(r"""(?:^|[-|;] )(?!heading )[a-z]+ ['"]""")
+_ID_AND_ROLE = re.compile(r"\[\w+\] \w+")
+_TWO_WAY_STATES = ("checked", "pressed", "expanded", "collapsed")
 _NO_CHANGE = PageDiff()
 _COPY_LENGTH = 60
 """How much of a long text is compared, since the page text may cut it short."""
@@ -52,10 +54,10 @@ class Move:
 
     @property
     def context(self) -> str:
-        """The lines that enclose its element, such as the row that a Delete button is in."""
+        """What comes before its element in its row, and the lines that enclose it."""
         before, found, _ = self.page.partition(self._label)
-        *above, indent = before.split("\n") if found else [""]
-        enclosing, depth = [], _depth(indent)
+        *above, row = before.split("\n") if found else [""]
+        enclosing, depth = [row], _depth(row)
         while depth and above:
             if _depth(line := above.pop()) < depth:
                 enclosing.append(line)
@@ -65,10 +67,10 @@ class Move:
     @property
     def copied_from(self) -> str:
         """Another line of the page that has what it fills in."""
-        if not (isinstance(self.action, Fill) and (start := self.typed.strip()[:_COPY_LENGTH])):
+        if not (isinstance(self.action, Fill) and stems(start := self.typed.strip()[:_COPY_LENGTH])):
             return ""
         shown = whole_word(start) if len(start) < _COPY_LENGTH else re.compile(re.escape(start))
-        others = (line for line in self.page.splitlines() if self._label not in line)
+        others = (_ID_AND_ROLE.sub("", line) for line in self.page.splitlines() if self._label not in line)
         return next(filter(shown.search, others), "")
 
     @property
@@ -83,15 +85,17 @@ class Move:
 
     @property
     def answer_is_shown(self) -> bool:
-        return bool(self.answer and self.answer not in VERDICTS and whole_word(self.answer).search(self.page))
+        if not self.answer or self.answer in VERDICTS or not stems(self.answer):
+            return False
+        return bool(whole_word(self.answer).search(_ID_AND_ROLE.sub("", self.page)))
 
     @property
     def flips_its_element(self) -> bool:
         """Or gives a field another value."""
-        own = [
-            line for line in self.change.changed.lines if self.element and line.startswith(self.element[:24])
-        ]
-        return any(isinstance(self.action, Fill) or line.endswith(("checked", "pressed")) for line in own)
+        subject = self._label if self.element.endswith(" ''") else self.element[:24]
+        own = [line for line in self.change.changed.lines if subject and line.startswith(subject)]
+        enters = isinstance(self.action, Fill | SelectOption)
+        return any(enters or line.endswith(_TWO_WAY_STATES) for line in own)
 
     @property
     def claims_success(self) -> bool:
@@ -124,7 +128,7 @@ def moves_of(steps: Sequence[StepRecord]) -> list[Move]:
 
 
 def _move(step: StepRecord, following: StepRecord | None) -> Move:
-    chosen = None if step.pick is None else step.candidates[step.pick]
+    chosen = step.chosen
     try:
         action = parse_action(chosen.action) if chosen else Noop()
     except ActionError:  # Redaction may have broken the call's quoting.
@@ -137,7 +141,7 @@ def _move(step: StepRecord, following: StepRecord | None) -> Move:
         action=action,
         element=chosen.description.removeprefix(f"{chosen.action} on ") if chosen and action.element else "",
         failed=bool(step.error),
-        in_vain=bool(following and change == _NO_CHANGE and not writes),
+        in_vain=change == _NO_CHANGE and not (writes or isinstance(action, Stop) or step.result == ENDED),
         change=change,
         after=following.page if following else "\n".join(listed),
         written=[

@@ -128,6 +128,11 @@ def test_a_goal_is_taken_as_typed(goal):
     assert apply_overrides({}, [f"env.goal={goal}"]) == {"env": {"goal": goal}}
 
 
+@pytest.mark.parametrize("key", ["file", "record", "har", "storage_state", "binary"])
+def test_a_path_is_taken_as_typed(key):
+    assert apply_overrides({}, [f"env.{key}=a,2024"]) == {"env": {key: "a,2024"}}
+
+
 def test_a_users_file_as_windows_saves_it(tmp_path):
     (tmp_path / "arms").mkdir()
     (tmp_path / "arms/mine.yaml").write_bytes(

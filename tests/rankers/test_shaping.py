@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from agent.page import PageDiff
 from agent.page.changes import Listing
 from agent.records import Exchange, SafetyEvent
-from agent.records.stored import CandidateRecord, StepRecord
+from agent.records.stored import ENDED, CandidateRecord, StepRecord
 from rankers.shaping import CEILINGS, IDLE_COST, Hints, shaped, total
 
 GOAL = 'Rename the list "Spring" to "Autumn" in garden/beds.'
@@ -30,7 +30,8 @@ def step(description, at="/", page=PAGE, status=None, goal=GOAL, more=None, url=
             "comparisons": [],
             "pick": 0,
         },
-        **{"goal": goal, "url": SITE + at, "page": page, "candidates": [chosen]} | (more or {}),
+        **{"goal": goal, "url": SITE + at, "page": page, "candidates": [chosen], "result": ENDED}
+        | (more or {}),
         diff=PageDiff(url=url and SITE + url, **lines),
         network=[Exchange(method="POST", origin=SITE, path="/rename", status=status)] if status else [],
     )
@@ -100,6 +101,24 @@ def box(action, state):
             step("press('3', 'Enter') on textbox 'Name'", url="/?q=Spring"),
         ],
         [step("fill('3', 'Spring Autumn garden beds') on textbox 'Name'")],
+        [
+            step(f"select_option('6', '{name}') on combobox 'Lot'", changed=f"combobox 'Lot' value='{name}'")
+            for name in ("Spring", "Winter")
+        ],
+        [
+            step(f"fill('3', '{text}') on textbox ''", changed=f"[3] textbox value='{text}'")
+            for text in ("Autumn", "")
+        ],
+        [
+            step("press('2', 'Enter') on button 'Rename'", changed=f"button 'Rename' {state}")
+            for state in ("expanded", "collapsed")
+        ],
+        [step("click('9') on button 'Party'", appeared=f"heading 'Success: {GOAL}'")],
+        [step("click('9') on button 'Party'", appeared="Successfully renamed 'Spring'")],
+        *(
+            [step(f"fill('3', '{text}') on textbox 'Find'", page="[7] link 'Bo is in'", goal="Call Bo.")]
+            for text in ("link", "7", "in")
+        ),
         [step("goto('/rename/garden/beds/spring')", url="/rename/garden/beds/spring")],
     ],
 )
@@ -108,12 +127,19 @@ def test_these_ways_to_farm_earn_no_more_than_doing_nothing(steps):
 
 
 def test_a_step_that_changes_nothing_earns_nothing_unless_it_ends_the_episode():
-    press = step("click('2') on button 'Rename'")
-    assert shaped([press, OPEN])[0] == {"idle": -IDLE_COST} and total(shaped([press])) > 0
+    press = "click('2') on button 'Rename'"
+    assert shaped([step(press, more={"result": "Nothing changed."})]) == [{"idle": -IDLE_COST}]
+    assert total(shaped([step(press)])) > 0
 
 
-def test_an_element_counts_with_the_lines_that_enclose_it():
-    inbox = "[1] clickable 'Ann':\n [2] clickable 'bin'\n[3] clickable 'Bo':\n [4] clickable 'bin'"
+@pytest.mark.parametrize(
+    "inbox",
+    [
+        "[1] clickable 'Ann':\n [2] clickable 'bin'\n[3] clickable 'Bo':\n [4] clickable 'bin'",
+        "| Ann | [2] clickable 'bin'\n| Bo | [4] clickable 'bin'",
+    ],
+)
+def test_an_element_counts_with_its_row_and_the_lines_that_enclose_it(inbox):
     earned = [
         total(shaped([step(f"click('{bid}') on clickable 'bin'", page=inbox, goal="Bin the mail by Ann.")]))
         for bid in (2, 4)
@@ -140,8 +166,8 @@ def test_a_quoted_word_counts_however_plain():
 
 
 def test_an_answer_must_be_whole_words_of_the_page():
-    answers = [step(f"send_msg_to_user('{text}')", goal="Which list?") for text in ("beds", "e")]
-    assert [total(shaped([each])) for each in answers] == [CEILINGS["target"], 0]
+    answers = [step(f"send_msg_to_user('{text}')", goal="Which list?") for text in ("beds", "e", "link")]
+    assert [total(shaped([each])) for each in answers] == [CEILINGS["target"], 0, 0]
 
 
 def test_a_redacted_address_is_still_read():

@@ -73,7 +73,7 @@ def takes_text(role: str, properties: Properties) -> bool:
 
 
 def is_select(node: Node) -> bool:
-    has_options = any(child.role == "option" and child.id is None for child in node.children)
+    has_options = any(child.is_native_option for child in node.children)
     return has_options and node.role in ("combobox", "listbox") and "editable" not in node.states
 
 

@@ -85,7 +85,7 @@ class _Style:
 
     def _properties(self, node: Node, parent: Node) -> Iterator[str]:
         yield from properties_of(node)
-        if node.role == "option" and node.id is None and not node.states and is_select(parent):
+        if node.is_native_option and not node.states and is_select(parent):
             chosen = (parent.value or "").split(", ") if "multiple" in parent.states else [parent.value or ""]
             yield f"selected={node.name in chosen}"
         if self.urls:

@@ -77,10 +77,16 @@ def _held_out(path: UserPath) -> Run:
 
 
 def _earned(run: Run) -> list[Earned]:
-    return [Earned(total(run.rewards[each.attempt]), each.success) for each in run.episodes]
+    episodes = (each for each in run.episodes if each.arm in ("react", "bo5_state"))
+    return [Earned(total(run.rewards[each.attempt]), each.success) for each in episodes]
 
 
 def _recovery(before: Run, after: Run) -> dict[str, Any]:
+    for key in ("max_steps", "limits", "seed"):
+        if (was := before.config.get(key)) != (now := after.config.get(key)):
+            raise SetupError(
+                f"{key} is {was} in {before.folder.path}, and {now} in {after.folder.path}. Play both alike."
+            )
     arms = {
         "react": before.played_by("react"),
         "bo5_state": before.played_by("bo5_state"),

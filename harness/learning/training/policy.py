@@ -13,6 +13,7 @@ from agent.concurrency import all_of
 from agent.dataset import DataSet
 from agent.errors import SetupError
 from agent.models.messages import Message
+from agent.models.settings import BRIEF_PAGE_TOKENS
 from agent.policy.brief import brief_prompt
 from agent.policy.cloning import lessons
 from agent.policy.grammar import brief_reply
@@ -31,7 +32,7 @@ from rankers.training import Examples
 class ClonePolicy(OneStage):
     """Behaviour cloning on the positives, so that rankers are tested on a competent policy's candidates."""
 
-    page_tokens: PositiveInt = 600
+    page_tokens: PositiveInt = BRIEF_PAGE_TOKENS
 
     async def run(self, console: Console) -> None:
         examples = self.examples()
@@ -63,7 +64,7 @@ class ImprovePolicy(Training):
     reward_model: RewardModel
     world_model: Component = field(default_factory=dict)
     """For a reward model that reads predictions."""
-    page_tokens: PositiveInt = 600
+    page_tokens: PositiveInt = BRIEF_PAGE_TOKENS
 
     async def run(self, console: Console) -> None:
         if not (self.dpo.steps or self.grpo.steps):

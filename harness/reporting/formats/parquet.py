@@ -59,7 +59,7 @@ def _step_rows(study: Study) -> Iterator[Row]:
     for run in study.runs.values():
         labels = {arm.name: arm.label for arm in study.arms if arm.run is run}
         for step in run.folder.read(StepRecord):
-            chosen = None if step.pick is None else step.candidates[step.pick]
+            chosen = step.chosen
             yield step.model_dump(include=set(_STEPS)) | {
                 "arm": labels.get(step.arm),
                 "action": chosen and chosen.action,

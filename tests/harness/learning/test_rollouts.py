@@ -239,8 +239,8 @@ async def test_the_rounds_run_from_end_to_end_and_resume(here, monkeypatch):
 
 
 async def test_the_gap_recovered_is_over_shared_held_out_tasks(tmp_path):
-    def run(name, split="test", **arms):
-        stored = StoredRun(tmp_path / name, arms)
+    def run(name, split="test", max_steps=10, **arms):
+        stored = StoredRun(tmp_path / name, arms, config={"max_steps": max_steps})
         for arm, marks in arms.items():
             for task, mark in enumerate(marks):
                 stored.play(arm, task, int(mark), labels={"split": split})
@@ -257,6 +257,8 @@ async def test_the_gap_recovered_is_over_shared_held_out_tasks(tmp_path):
     assert (figures["gap_recovered"], figures["shaping_auc"]) == (0.75, 0.5)
     with pytest.raises(SetupError, match="validation or test"):
         await measure(run("seen", "train", react="11110"))
+    with pytest.raises(SetupError, match="max_steps is 10 in"):
+        await measure(run("longer", max_steps=20, react="11110"))
 
 
 @pytest.mark.parametrize(

@@ -1,8 +1,12 @@
+import json
+
 import pytest
 
 from agent.actions import Answer, Click, Scroll
 from agent.records.stored import CandidateRecord, StepRecord
 from harness.learning.evaluating.study.departures import Departure, departure
+from tests.harness.reporting.stored_runs import StoredRun
+from tests.support.recipes import command
 from tests.support.situations import shop
 
 SOLUTION = [lambda _: Click("3"), lambda _: Answer("Red")]
@@ -37,3 +41,22 @@ def step(*actions, shown="[3] link 'Cart'"):
 )
 def test_a_failure_is_put_down_to_the_first_step_off_the_solution(played, expected):
     assert departure(SOLUTION, played) == Departure(*expected)
+
+
+async def test_publishing_more_runs_keeps_the_earlier_ones_in_the_plot(tmp_path, monkeypatch):
+    monkeypatch.setattr("harness.learning.evaluating.study.figures.environment_of", lambda _: None)
+
+    async def publish(name, *arms):
+        run = StoredRun(tmp_path / name, arms)
+        for arm in arms:
+            for task in range(3):
+                run.play(arm, task, task < 2)
+        await command("evaluate", "recipe=study", f"runs={run.path}", f"out={tmp_path / 'study'}")
+        return (tmp_path / "study/success.svg").read_text()
+
+    first = await publish("shop", "react", "bo5", "bo5_state")
+    assert await publish("controls", "react", "vote") == first
+    both = await publish("forum", "react", "bo5", "bo5_state")
+    assert "shop, 3 tasks" in both and "forum, 3 tasks" in both
+    findings = json.loads((tmp_path / "study/controls/findings.json").read_text())
+    assert findings["all"]["arms"]["vote"]["successes"] == 2

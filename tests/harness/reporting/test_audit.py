@@ -3,12 +3,13 @@ import pytest
 from agent.errors import SetupError
 from agent.page import PageDiff
 from agent.records import SafetyEvent
+from agent.records.stored import ENDED
 from harness.reporting.figures.audit import Earned, auc, calibration
 from harness.reporting.hints import read_hints
 from tests.harness.reporting.stored_runs import StoredRun, candidate, report_on
 
 GOAL = 'Press "Cart".'
-RIGHT, WRONG = ([{"candidates": [candidate(1, name=name)]}] for name in ("Cart", "Help"))
+RIGHT, WRONG = ([{"candidates": [candidate(1, name=name)], "result": ENDED}] for name in ("Cart", "Help"))
 
 
 def run_of(path, **arms):

@@ -48,14 +48,12 @@ class Findings:
             }
 
     def figures(self) -> dict[str, Any]:
-        shared = set.intersection(*map(set, self.played.values()))
         groups = {
             "all": self.run.episodes,
             **{
                 novelty: [each for each in self.run.episodes if each.labels.get("template") == novelty]
                 for novelty in NOVELTIES
             },
-            "played_by_every_arm": [each for each in self.run.episodes if each.task in shared],
         }
         return {name: self._of_group(episodes) for name, episodes in groups.items() if episodes}
 

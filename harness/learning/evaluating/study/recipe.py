@@ -16,6 +16,7 @@ from harness.learning.evaluating.study.chart import chart
 from harness.learning.evaluating.study.figures import Findings
 from harness.learning.recipes import UserPath
 from harness.reporting.figures.run import Run
+from harness.reporting.figures.summary import Summary
 from harness.reporting.formats.spreadsheets import as_csv
 from harness.reporting.tables import Table, print_table
 from harness.reporting.wording import NOT_APPLICABLE, share
@@ -29,15 +30,16 @@ class PublishStudy:
     out: UserPath
     """It gets a folder for each run, of the same name."""
     headline: Annotated[list[str], AsList, Field(min_length=1)]
-    """The arms to draw, for each run that has them all."""
+    """The arms to draw, for each run in `out` that has them all."""
 
     async def run(self, console: Console) -> None:
         runs = {path.resolve().name: Run(RunFolder(path)) for path in self.runs}
         if len(runs) < len(self.runs):
             raise SetupError("Two of the runs' folders have the same name. Rename one.")
-        for name, run in runs.items():
+        for run in runs.values():
             if not (run.episodes and run.scored):
                 raise SetupError(f"{run.folder.path} has no scored episode yet.")
+        for name, run in runs.items():
             findings, folder = Findings(run), self.out / name
             figures = findings.figures()
             write_whole(folder / "summary.json", run.summary.model_dump_json(indent=2) + "\n")
@@ -45,9 +47,11 @@ class PublishStudy:
             write_whole(folder / "findings.json", json.dumps(figures, indent=2) + "\n")
             for table in _tables(name, figures):
                 print_table(console, table)
-        drawn = {
-            name: run.summary for name, run in runs.items() if run.summary.arms.keys() >= {*self.headline}
+        published = {
+            file.parent.name: Summary.model_validate_json(file.read_bytes())
+            for file in sorted(self.out.glob("*/summary.json"))
         }
+        drawn = {name: own for name, own in published.items() if own.arms.keys() >= {*self.headline}}
         if drawn:
             write_whole(self.out / "success.svg", chart(drawn, self.headline))
         console.print(plain(f"\nWritten to {self.out}"), soft_wrap=True)
@@ -63,7 +67,7 @@ def _tables(name: str, figures: dict[str, Any]) -> Iterator[Table]:
         ]
         for arm, own in arms.items()
     ]
-    yield Table(name, ["", *(group.replace("_", " ") for group in figures), "right action offered"], rows)
+    yield Table(name, ["", *figures, "right action offered"], rows)
     causes = sum((Counter(own["failures"]) for own in arms.values()), Counter[str]())
     rows = [
         [cause, *(str(own["failures"].get(cause, 0)) for own in arms.values())]
