@@ -87,8 +87,7 @@ after = arms=react models.policy.adapter=results/rounds-$(1)/round-1/policy/grpo
 # A round of learning on each site, and the test tasks before and after it. It shares the study's runs.
 learning: setup .venv/installed-dev
 	$(BIN)/python -m harness.envs.gitea.install
-	$(ROUND) env=miniwob play.env.tasks=all play.max_steps=10 collect.env.instances=10 evaluate.env.instances=4 \
-		out=results/rounds-miniwob
+	$(ROUND) env=miniwob play.env.tasks=all play.max_steps=10 collect.env.instances=10 out=results/rounds-miniwob
 	$(MINIWOB) env.instances=4 $(BEFORE) out=$(RUNS)/miniwob
 	$(MINIWOB) env.instances=4 $(call after,miniwob)
 	$(ROUND) env=gitea collect.env.count=80 evaluate.env.count=20 improve.dpo.steps=30 improve.grpo.steps=3 \
@@ -106,7 +105,7 @@ ranking: stack
 	$(BIN)/python -m harness.evaluate recipe=ranking views=actions
 
 $(BIN)/python:
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Forelook needs Python 3.11 or later: make PYTHON=python3.11 ...")'
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info[:2] != (3, 14) and "Forelook needs Python 3.14: make PYTHON=python3.14 ...")'
 	$(PYTHON) -m venv --clear .venv
 
 .venv/installed: pyproject.toml constraints.txt | $(BIN)/python

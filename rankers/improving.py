@@ -15,13 +15,13 @@ from rankers.preferences.examples import Preference
 
 
 def hardest_first(steps: Sequence[Preference]) -> list[Preference]:
-    """By the share of the policy's votes that the right action had. A budget then goes where it is wrong."""
+    """Where an episode failed by another action, and then by the right action's share of the votes."""
 
-    def share(step: Preference) -> float:
+    def ease(step: Preference) -> tuple[bool, float]:
         votes = [each.votes or 0 for each in (step.positive, *step.negatives)]
-        return votes[0] / max(sum(votes), 1)
+        return step.negatives[0].rule != "outcome", votes[0] / max(sum(votes), 1)
 
-    return sorted((step for step in steps if step.negatives), key=share)
+    return sorted((step for step in steps if step.negatives), key=ease)
 
 
 async def reply_reward(

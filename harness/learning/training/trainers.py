@@ -27,11 +27,17 @@ class CPUSFTTrainer(SFTTrainer):  # type: ignore[misc]
 class CPUDPOTrainer(DPOTrainer):  # type: ignore[misc]
     """The same loss, for a LoRA. TRL reads a prompt once for each reply, and a page is most of the work."""
 
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **options)
+        self._at_first: dict[bytes, Any] = {}
+        """What the reference policy gave a batch, for the next pass."""
+
     def compute_loss(self, model: Any, inputs: dict[str, Any], *_: Any, **__: Any) -> Any:
-        with torch.no_grad(), use_adapter(model, "ref" if "ref" in model.peft_config else None):
-            at_first = _reply_log_probs(model, inputs)
+        if (batch := inputs["input_ids"].numpy().tobytes()) not in self._at_first:
+            with torch.no_grad(), use_adapter(model, "ref" if "ref" in model.peft_config else None):
+                self._at_first[batch] = _reply_log_probs(model, inputs)
         now = _reply_log_probs(model, inputs)
-        better, worse = (now - at_first).unbind(dim=1)
+        better, worse = (now - self._at_first[batch]).unbind(dim=1)
         margins = self.beta * (better - worse)
         self._metrics["train"]["rewards/margins"].append(margins.mean().item())
         self._metrics["train"]["rewards/accuracies"].append((margins > 0).float().mean().item())
