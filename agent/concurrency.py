@@ -2,12 +2,9 @@
 
 import asyncio
 from collections.abc import Awaitable, Iterable
-from typing import TypeVar
-
-T = TypeVar("T")
 
 
-async def all_of(work: Iterable[Awaitable[T]]) -> list[T]:
+async def all_of[T](work: Iterable[Awaitable[T]]) -> list[T]:
     """Results in order. The first failure cancels the rest and is raised as itself, not in a group."""
     tasks = [asyncio.ensure_future(item) for item in work]
     try:

@@ -14,7 +14,6 @@ from hashlib import sha256
 from itertools import chain, takewhile, zip_longest
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TypeVar
 
 from pydantic import JsonValue, ValidationError
 
@@ -28,8 +27,6 @@ from agent.records import FORMAT_VERSION, Record
 from agent.records.versions import require_known_format
 from agent.situation import Situation
 
-T = TypeVar("T")
-R = TypeVar("R", bound=Record)
 Way = Sequence[tuple[str, str]]
 """Earlier steps, each as a page's state id and the action taken there."""
 
@@ -63,7 +60,7 @@ class DataSet:
             text = (self.folder / _DESCRIPTION).read_text("utf-8-sig")
             require_known_format(text, folder)
             self.description = Description.model_validate_json(text)
-        except (OSError, ValueError):
+        except OSError, ValueError:
             raise SetupError(
                 f"{folder} is not a data set. Make one with `python -m harness.mine recipe={kind}`."
             ) from None
@@ -71,7 +68,7 @@ class DataSet:
             raise SetupError(f"{folder} holds {self.description.kind}, and {kind} are needed here.")
         self.page = lru_cache(maxsize=256)(self._page)
 
-    def read(self, example: type[R]) -> Iterator[R]:
+    def read[R: Record](self, example: type[R]) -> Iterator[R]:
         with (self.folder / _EXAMPLES).open(encoding="utf-8-sig") as lines:
             for number, line in enumerate(lines, start=1):
                 try:
@@ -104,7 +101,7 @@ class DataSet:
     def _page(self, state: str) -> Page:
         try:
             return _load(self._pages, state)
-        except (sqlite3.Error, TypeError):
+        except sqlite3.Error, TypeError:
             raise SetupError(f"{self.folder / _PAGES} is missing or damaged. Mine it again.") from None
 
 
@@ -176,7 +173,7 @@ def drafting(folder: Path, pages_of: DataSet | None = None) -> Iterator[Draft]:
             (Path(name) / file).replace(folder / file)
 
 
-def taking_turns(
+def taking_turns[T](
     by_site: Iterable[tuple[str, T]], seed: int, shares: Mapping[str, int] | None = None
 ) -> Iterator[T]:
     """Shuffled, with the sites taking turns, so that training on only the first of them neglects none.

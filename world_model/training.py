@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean
-from typing import Literal, TypeVar
+from typing import Literal
 
 from agent.actions import parse_action
 from agent.concurrency import all_of
@@ -17,7 +17,6 @@ from world_model.effects import effect_of
 from world_model.matching import Matcher, match
 from world_model.prompts import TAG, messages_for, reply_of
 
-T = TypeVar("T")
 Target = Literal["diff", "page"]
 FORMAT_WEIGHT = 0.4
 _WELL_FORMED = re.compile(rf"\s*<{TAG}>\s*(?!</{TAG}>)\S(?:(?!</?{TAG}>).)*</{TAG}>\s*", re.DOTALL)
@@ -63,7 +62,7 @@ class Examples:
         situation = self.data.situation(point.goal, () if self.brief else point.way, point.state)
         return messages_for(situation, parse_action(branch.action), self.page_budget, self.brief)
 
-    def _mixed(self, items_of: Callable[[Point], Sequence[T]]) -> Iterator[tuple[Point, T]]:
+    def _mixed[T](self, items_of: Callable[[Point], Sequence[T]]) -> Iterator[tuple[Point, T]]:
         items = ((point.site, (point, item)) for point in self.points() for item in items_of(point))
         return taking_turns(items, self.seed, self.shares)
 

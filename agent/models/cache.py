@@ -29,7 +29,7 @@ class ReplyCache:
     def get(self, asked: object) -> CachedReply | None:
         try:
             return CachedReply.model_validate_json(self._path(asked).read_bytes())
-        except (OSError, ValidationError):
+        except OSError, ValidationError:
             return None
 
     def put(self, asked: object, reply: CachedReply) -> None:

@@ -24,5 +24,5 @@ def _openai_list_price(model: str, prompt: int, cached: int, generated: int) -> 
     tokens = genai_prices.Usage(input_tokens=prompt, cache_read_tokens=cached, output_tokens=generated)
     try:
         return float(genai_prices.calc_price(tokens, model, provider_id="openai").total_price)
-    except (LookupError, ValueError):
+    except LookupError, ValueError:
         return None

@@ -3,15 +3,12 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 from time import monotonic
-from typing import TypeVar
 
 from tenacity import AsyncRetrying, RetryCallState, retry_if_exception_type, wait_random_exponential
 
 from agent.errors import RateLimitError, SetupError, TransientModelError
 from agent.records import Span
 from agent.records.accounts import report
-
-T = TypeVar("T")
 
 _BACKOFF = wait_random_exponential(multiplier=0.5, max=30)
 _PATIENCE_SECONDS = 3600
@@ -25,7 +22,7 @@ class Retrier:
         self._attempts = attempts
         self._not_before = 0.0
 
-    async def run(self, attempt: Callable[[], Awaitable[T]]) -> T:
+    async def run[T](self, attempt: Callable[[], Awaitable[T]]) -> T:
         faults = 0
 
         def exhausted(state: RetryCallState) -> bool:

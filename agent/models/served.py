@@ -174,7 +174,7 @@ def read_completion(body: Any, model: str) -> Completion:
             ),
             first_token_logprobs={top["token"]: top["logprob"] for top in likeliest} if likeliest else None,
         )
-    except (LookupError, TypeError, AttributeError, ValueError):
+    except LookupError, TypeError, AttributeError, ValueError:
         raise TransientModelError(f"{model} sent no chat completion, but: {str(body)[:200]}") from None
 
 

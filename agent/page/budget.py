@@ -45,7 +45,7 @@ class _Pieces:
     costs: Sequence[int]
 
     @classmethod
-    def cut(cls, whole: Sequence[Line], size: int) -> "_Pieces":
+    def cut(cls, whole: Sequence[Line], size: int) -> _Pieces:
         lines: list[Line] = []
         starts: list[int] = []
         costs: list[int] = []

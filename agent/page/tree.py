@@ -22,7 +22,7 @@ class Node:
     url: str | None = None
     """Where a link leads."""
     in_view: bool = True
-    children: Sequence["Node"] = ()
+    children: Sequence[Node] = ()
     """A native select's children are its `option` nodes, which have no ids."""
 
     @property
@@ -33,7 +33,7 @@ class Node:
     def options(self) -> list[str]:
         return [child.name for child in self.children if child.is_native_option]
 
-    def walk(self) -> Iterator["Node"]:
+    def walk(self) -> Iterator[Node]:
         """This node and everything below it, in reading order."""
         pending = [self]
         while pending:

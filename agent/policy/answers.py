@@ -39,7 +39,7 @@ class Gist:
     """The figures, names and negations among those."""
     claims_success: bool
 
-    def same_as(self, other: "Gist") -> bool:
+    def same_as(self, other: Gist) -> bool:
         """Certainly the same answer: one adds nothing to the other but words of the question."""
         if self.words == other.words:
             return True
@@ -47,7 +47,7 @@ class Gist:
         remaining = iter(longer)
         return bool(self.new) and self.new == other.new and all(word in remaining for word in shorter)
 
-    def echoes(self, other: "Gist") -> bool:
+    def echoes(self, other: Gist) -> bool:
         """Probably the same answer, though not surely enough to pool their votes."""
         if self.facts != other.facts:
             return False

@@ -29,7 +29,7 @@ class Usage(Record):
         return (self.prompt_tokens or 0) + (self.completion_tokens or 0)
 
     @classmethod
-    def total(cls, parts: Iterable["Usage"]) -> "Usage":
+    def total(cls, parts: Iterable[Usage]) -> Usage:
         """A sum with an unknown part is unknown."""
         parts = list(parts)
         columns = {name: [getattr(part, name) for part in parts] for name in cls.model_fields}

@@ -29,7 +29,7 @@ class Files:
                 return f"The download of {name} failed: {failure}."
             if self.folder:
                 await download.save_as(_reserve(self.folder / "downloads", name))
-        except (Error, OSError):
+        except Error, OSError:
             return f"The download of {name} could not be saved."
         return f"The file {name} was downloaded."
 

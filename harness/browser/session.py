@@ -59,7 +59,7 @@ class Session:
         self,
         guarded: GuardedContext,
         settings: BrowserSettings,
-        read_only_twin: Callable[..., AbstractAsyncContextManager["Session"]],
+        read_only_twin: Callable[..., AbstractAsyncContextManager[Session]],
     ) -> None:
         self.trail: Trail | None = None
         """To the page last observed."""
@@ -92,7 +92,7 @@ class Session:
         return self._window.active.page
 
     @asynccontextmanager
-    async def fork(self) -> AsyncIterator["Session"]:
+    async def fork(self) -> AsyncIterator[Session]:
         """An empty tab in a context of its own, with a copy of this one's login, that can only read."""
         state: dict[str, object] = {"cookies": await self.context.cookies(), "origins": []}
         # Playwright's own `storage_state` would open tabs in this context.

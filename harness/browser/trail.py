@@ -18,14 +18,14 @@ class Trail:
     steps: Sequence[tuple[Page, Action]] = ()
     """What was done, and on which page, since the address last changed. Writes are left out."""
 
-    def ending_at(self, page: Page) -> "Trail":
+    def ending_at(self, page: Page) -> Trail:
         return Trail(page, self.steps if page.url == self.end.url else ())
 
-    def extended(self, action: Action, after: Page, repeatable: bool) -> "Trail":
+    def extended(self, action: Action, after: Page, repeatable: bool) -> Trail:
         steps = (*self.steps, (self.end, action)) if repeatable else self.steps
         return Trail(self.end, steps).ending_at(after)
 
-    async def retrace(self, session: "Session") -> Page:
+    async def retrace(self, session: Session) -> Page:
         """Loads the address afresh and repeats the steps. The site may have moved on: compare the result."""
         if session.page.url.partition("#")[0] == self.end.url.partition("#")[0] and "#" in self.end.url:
             await session.open("about:blank")  # A change of fragment alone would keep the document.

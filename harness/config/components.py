@@ -2,6 +2,7 @@
 
 import inspect
 import sys
+from annotationlib import Format
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import MISSING, dataclass, fields, is_dataclass
 from pkgutil import resolve_name
@@ -34,7 +35,9 @@ def build(spec: Component, where: Sequence[str], supplies: Mapping[str, Callable
     factory = _imported(target, ".".join([*where, "_target_"]))
     parameters = {
         name: parameter
-        for name, parameter in inspect.signature(factory).parameters.items()
+        for name, parameter in inspect.signature(
+            factory, annotation_format=Format.FORWARDREF
+        ).parameters.items()
         if parameter.kind not in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD)
     }
     nested = {

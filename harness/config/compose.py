@@ -149,6 +149,6 @@ def _parsed(text: str) -> Any:
     """A value in Hydra's syntax, where `a,b` is a list. Anything else is text."""
     try:
         override = OverridesParser.create().parse_override(f"key={text}")
-    except (OverrideParseException, HydraException):
+    except OverrideParseException, HydraException:
         return text
     return list(override.sweep_iterator()) if override.is_choice_sweep() else override.value()

@@ -2,13 +2,11 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from difflib import get_close_matches
-from typing import Any, TypeVar, get_args
+from typing import Any, get_args
 
 from pydantic import BaseModel, ValidationError
 
 from agent.errors import SetupError
-
-M = TypeVar("M", bound=BaseModel)
 
 
 def nearest(wrong: str, right: Iterable[str]) -> str:
@@ -17,7 +15,7 @@ def nearest(wrong: str, right: Iterable[str]) -> str:
     return f" Did you mean {matches[0]}?" if matches else ""
 
 
-def validated(schema: type[M], data: Any, where: Sequence[str] = ()) -> M:
+def validated[M: BaseModel](schema: type[M], data: Any, where: Sequence[str] = ()) -> M:
     try:
         return schema.model_validate(data)
     except ValidationError as error:

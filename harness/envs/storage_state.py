@@ -31,7 +31,7 @@ def read_storage_state(subject: str, *places: Path) -> dict[str, JsonValue]:
         raise SetupError(f"{subject}: there is no file {' or '.join(map(str, resolved))}. {REMEDY}")
     try:
         return _State.model_validate_json(path.read_text("utf-8-sig")).model_dump()
-    except (OSError, UnicodeDecodeError, ValidationError):
+    except OSError, UnicodeDecodeError, ValidationError:
         # Not chained, because the cause quotes the cookies.
         raise SetupError(
             f"{subject}: {path} cannot be read as a Playwright storage state. {REMEDY}"

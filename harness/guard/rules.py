@@ -31,7 +31,7 @@ class Endpoint(NamedTuple):
             self.method in (None, method)
             and self.address.origin == address.origin
             and len(wanted) == len(given)
-            and all(map(fnmatchcase, given, wanted))
+            and all(map(fnmatchcase, given, wanted, strict=False))
         )
 
 

@@ -17,7 +17,7 @@ class Address(NamedTuple):
     path: str = ""
 
     @classmethod
-    def of(cls, url: str) -> "Address":
+    def of(cls, url: str) -> Address:
         """Every part is empty if `url` is not an absolute URL."""
         try:
             parsed = AnyUrl(url)

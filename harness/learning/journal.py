@@ -4,15 +4,12 @@ import json
 from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
-from typing import Generic, TypeVar
 from zlib import crc32
 
 from agent.records import Record
 
-R = TypeVar("R", bound=Record)
 
-
-class Journal(Generic[R]):
+class Journal[R: Record]:
     def __init__(self, file: Path, kind: type[R]) -> None:
         self._file = file
         self.by_key: dict[str, R] = {}

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from io import FileIO
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import yaml
 from filelock import FileLock, Timeout
@@ -20,7 +20,6 @@ from agent.records.stored import EpisodeRecord, PageRecord, SpanRecord, StepReco
 from agent.records.versions import require_known_format
 from harness.nested import map_text
 
-S = TypeVar("S", bound=Stored)
 _FILES: dict[type[Stored], str] = {
     EpisodeRecord: "episodes.jsonl",
     StepRecord: "steps.jsonl",
@@ -76,7 +75,7 @@ class RunFolder:
                 return config
         raise SetupError(f"{file} is damaged. Restore it, or delete it to resume without its checks.")
 
-    def read(self, kind: type[S]) -> Iterator[S]:
+    def read[S: Stored](self, kind: type[S]) -> Iterator[S]:
         """Passes over a last line that is cut short: it is being written, or was torn by a crash."""
         file = self.path / _FILES[kind]
         if not file.exists():

@@ -16,7 +16,7 @@ Branches = Callable[[str], Iterable[tuple[Page, Action, Page]]]
 
 
 class Outcomes:
-    def __init__(self, states: "nx.DiGraph[str]", branches: Branches) -> None:
+    def __init__(self, states: nx.DiGraph[str], branches: Branches) -> None:
         """`states` has an edge wherever one action was seen to lead from one state to another."""
         self._states, self._branches = states, branches
 

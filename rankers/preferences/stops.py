@@ -25,7 +25,7 @@ class Ends:
     answers: Sequence[str]
 
     @classmethod
-    def of(cls, demonstrations: Sequence[Trajectory]) -> "Ends":
+    def of(cls, demonstrations: Sequence[Trajectory]) -> Ends:
         lasts = [each.moves[-1] for each in demonstrations]
         excuses = [move.action for move in lasts if isinstance(move.action, Infeasible)]
         return cls(excuses, list(filter(None, map(looked_up, lasts))))

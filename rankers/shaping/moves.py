@@ -124,7 +124,7 @@ def _depth(line: str) -> int:
 
 
 def moves_of(steps: Sequence[StepRecord]) -> list[Move]:
-    return list(map(_move, steps, [*steps[1:], None]))
+    return list(map(_move, steps, [*steps[1:], None], strict=True))
 
 
 def _move(step: StepRecord, following: StepRecord | None) -> Move:

@@ -142,7 +142,6 @@ def test_a_users_file_as_windows_saves_it(tmp_path):
 
 
 PLUGINS = """
-from __future__ import annotations
 from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from somewhere import Unimported

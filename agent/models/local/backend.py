@@ -34,7 +34,7 @@ class LocalBackend:
     async def close(self) -> None:
         self._engine = None
 
-    async def _ready(self) -> "Engine":
+    async def _ready(self) -> Engine:
         if self._engine is None:
             self._engine = await compute(self._load)
             self._label = label_of(self._name, self._adapter)
@@ -51,7 +51,7 @@ def label_of(name: str, adapter: str | None) -> str:
     return f"{name}+{adapter}@{sha256(b''.join(file.read_bytes() for file in files)).hexdigest()[:8]}"
 
 
-def _load(name: str, adapter: Path | None, threads: int) -> "Engine":
+def _load(name: str, adapter: Path | None, threads: int) -> Engine:
     from agent.models.local.engine import load_engine
 
     return load_engine(name, adapter, threads)

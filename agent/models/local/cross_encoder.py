@@ -39,7 +39,7 @@ class CrossEncoder:
         classifier = self._ready()
         return [classifier.score(pair) for pair in pairs]
 
-    def _ready(self) -> "_Classifier":
+    def _ready(self) -> _Classifier:
         if self._classifier is None:
             self._classifier = _Classifier(self._name, self._adapter, self._threads)
         return self._classifier

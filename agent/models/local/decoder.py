@@ -18,7 +18,7 @@ class Token:
     """A token in its place: its ancestors are the text before it."""
 
     id: int
-    parent: "Token | None"
+    parent: Token | None
     position: int
     memory: Floats | None = field(default=None, repr=False)
     """Its keys and values in every layer, once computed."""

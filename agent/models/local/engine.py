@@ -22,10 +22,10 @@ _CACHE_BYTES = 2**30
 _BATCH_TOKENS = 2048
 """Distinct prompt tokens in a batch. Past this, attending to other prompts costs more than batching saves."""
 
-_loaded: WeakValueDictionary[Path, "Engine"] = WeakValueDictionary()
+_loaded: WeakValueDictionary[Path, Engine] = WeakValueDictionary()
 
 
-def load_engine(name: str, adapter: Path | None, threads: int) -> "Engine":
+def load_engine(name: str, adapter: Path | None, threads: int) -> Engine:
     checkpoint = find_checkpoint(name, MODEL_TYPES)
     graph = converted(checkpoint, build_llama, adapter)
     engine = _loaded.get(graph)

@@ -6,17 +6,15 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from agent.errors import SetupError
-
-T = TypeVar("T")
 
 _MOST_THREADS = 8
 """A small model's products are too small to gain from more."""
 
 
-async def compute(work: Callable[[], T]) -> T:
+async def compute[T](work: Callable[[], T]) -> T:
     """Run `work` off the event loop. All models take turns on one thread, so they never compete for cores."""
     return await asyncio.wrap_future(_worker().submit(work))
 

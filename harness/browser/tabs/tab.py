@@ -5,15 +5,13 @@ import re
 import time
 from collections.abc import Awaitable, Mapping
 from contextlib import suppress
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 from playwright.async_api import CDPSession, Error, Frame, Page
 
 from agent.errors import ActionError, BrowserError
 from harness.browser.settings import BrowserSettings
 from harness.browser.tabs.pending import Pending
-
-T = TypeVar("T")
 
 ANNOUNCED_SECONDS = 2.0
 """How long a navigation, tab or download that a page has announced may take to begin."""
@@ -88,7 +86,9 @@ class LiveTab:
         self._pending.done(self)
         await self._send_briefly("Page.stopLoading")
 
-    async def answer(self, call: Awaitable[T], expected_seconds: float = 0, frame: Frame | None = None) -> T:
+    async def answer[T](
+        self, call: Awaitable[T], expected_seconds: float = 0, frame: Frame | None = None
+    ) -> T:
         """The result of a call into the tab, or into one of its frames. Stops a script that is in the way."""
         task = asyncio.ensure_future(call)
         task.add_done_callback(lambda _: task.cancelled() or task.exception())  # Nobody may be left to ask.
@@ -98,7 +98,7 @@ class LiveTab:
             if not task.done() and self.navigating:  # Chromium holds calls back until the next page comes.
                 await self.arrive()
                 await asyncio.wait((task, self._gone), timeout=seconds, return_when=asyncio.FIRST_COMPLETED)
-        except (asyncio.CancelledError, UnresponsiveError):
+        except asyncio.CancelledError, UnresponsiveError:
             task.cancel()
             raise
         if self.crashed:
@@ -130,7 +130,7 @@ class LiveTab:
             async with asyncio.timeout(self._settings.action_seconds):
                 await self.devtools.send(command)
 
-    def _key(self, frame_id: str) -> "str | LiveTab":
+    def _key(self, frame_id: str) -> str | LiveTab:
         return self if frame_id == self._main_frame_id else frame_id
 
     def _on_navigation_requested(self, event: Mapping[str, str]) -> None:

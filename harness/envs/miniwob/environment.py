@@ -55,7 +55,7 @@ class MiniWoB:
         return {"split": self.split, "template": "unseen" if name in catalogue().sets["held_out"] else "seen"}
 
     @asynccontextmanager
-    async def episode(self, task: Task, browser: Browser) -> AsyncIterator["MiniWoBEpisode"]:
+    async def episode(self, task: Task, browser: Browser) -> AsyncIterator[MiniWoBEpisode]:
         name, seed = task.id.split(".")
         url = f"{self._site}{name}.html"
         # A few pages keep some of their own phrasings and sizes for testing.

@@ -1,13 +1,10 @@
 """Waits out a site's passing failure."""
 
 from collections.abc import Awaitable, Callable
-from typing import TypeVar
 
 import tenacity
 
 from agent.errors import SiteError
-
-T = TypeVar("T")
 
 LONGEST_PAUSE_SECONDS = 15
 
@@ -18,7 +15,7 @@ class LoginError(SiteError):
     cause = "login"
 
 
-async def patiently(attempt: Callable[[], Awaitable[T]], seconds: float) -> T:
+async def patiently[T](attempt: Callable[[], Awaitable[T]], seconds: float) -> T:
     """Tries again while a site fails. A refused login gets one more try, as more would lock the account."""
     refusals = 0
 

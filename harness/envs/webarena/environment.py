@@ -94,7 +94,7 @@ class WebArenaLite(TaskSelection):
         async with AsyncExitStack() as stack:
             try:
                 session = await patiently(partial(self._start, task, stack), self.patience)
-            except (StartPageError, SharedCookieError):
+            except StartPageError, SharedCookieError:
                 raise  # Other tasks can still start, and stopping would bar the way to them on every resume.
             except SiteError as error:
                 for site in task.sites:

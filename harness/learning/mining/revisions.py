@@ -2,7 +2,6 @@
 
 from contextlib import AsyncExitStack
 from dataclasses import dataclass, field, replace
-from typing import TypeVar
 from zlib import crc32
 
 from rich.console import Console
@@ -28,8 +27,6 @@ from rankers.preferences.examples import KIND, Negative, Option, Preference
 from rankers.preferences.teacher import verified
 from rankers.published import Layout
 from world_model import branching
-
-O = TypeVar("O", bound=Option)  # noqa: E741
 
 
 @dataclass(kw_only=True)
@@ -71,7 +68,7 @@ class Predict(Revising):
     world_model: Component
 
     async def run(self, console: Console) -> None:
-        async def with_prediction(option: O, situation: Situation) -> O:
+        async def with_prediction[T: Option](option: T, situation: Situation) -> T:
             text = await predicted(frozen.world_model, situation, parse_action(option.action))
             return option.model_copy(update={"prediction": text})
 

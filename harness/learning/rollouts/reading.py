@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import fmean
-from typing import TypeVar
 
 from agent.errors import SetupError
 from agent.models.local import CrossEncoder
@@ -19,8 +18,6 @@ from rankers.passages import pairs
 from rankers.segments import Segment, SegmentStep
 from rankers.shaping import Hints, Reward, total
 from world_model.effects import effect_of, foregone
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -74,7 +71,7 @@ def open_runs(paths: Sequence[Path], hints: Mapping[str, Hints]) -> list[Run]:
     return runs
 
 
-def by_task(runs: Sequence[Run], keep: Callable[[Rollout], T]) -> list[list[tuple[EpisodeRecord, T]]]:
+def by_task[T](runs: Sequence[Run], keep: Callable[[Rollout], T]) -> list[list[tuple[EpisodeRecord, T]]]:
     """Only what may be learned from. Pages are large, so `keep` says what is needed of each rollout."""
     tasks = defaultdict(list)
     for run in runs:

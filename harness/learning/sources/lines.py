@@ -9,13 +9,11 @@ from contextlib import closing
 from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
 from agent.errors import SetupError
-
-M = TypeVar("M", bound=BaseModel)
 
 
 def objects(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
@@ -35,14 +33,14 @@ def objects(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
 def _object(line: str, where: str) -> dict[str, Any]:
     try:
         row = json.loads(line)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         row = None
     if not isinstance(row, dict):
         raise SetupError(f"{where} is not a JSON object. The file must have one whole step on each line.")
     return inner if isinstance(inner := row.get("json"), dict) else row
 
 
-def rows(path: Path, kind: type[M]) -> Iterator[M]:
+def rows[M: BaseModel](path: Path, kind: type[M]) -> Iterator[M]:
     for number, row in objects(path):
         try:
             yield kind.model_validate(row)

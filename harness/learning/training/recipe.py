@@ -37,7 +37,7 @@ class Training:
 
     def driver(
         self, data: DataSet, states: Sequence[str] | None, console: Console, **provenance: object
-    ) -> "Driver":
+    ) -> Driver:
         """`states` is None for data that names no pages."""
         if states == []:
             raise SetupError(f"{self.data} has nothing in its training split.")
@@ -54,7 +54,7 @@ class Training:
         try:
             record: dict[str, Any] = json.loads((start / TRAINING_RECORD).read_bytes())
             made = {key: record["settings"][key] for key in ("base", "lora_rank")}
-        except (OSError, ValueError, KeyError):
+        except OSError, ValueError, KeyError:
             raise SetupError(f"start={self.start} is no folder that harness.train has finished.") from None
         if made != {"base": self.base, "lora_rank": self.lora_rank}:
             raise SetupError(
@@ -62,7 +62,7 @@ class Training:
             )
         return record
 
-    def say_where(self, driver: "Driver", console: Console) -> None:
+    def say_where(self, driver: Driver, console: Console) -> None:
         console.print(plain(f"The model is in {driver.latest}"), soft_wrap=True)
 
 

@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic import ValidationError
 
@@ -21,7 +21,6 @@ from rankers.shaping import Hints, Reward, shaped
 # Inside a JSON string a quote is escaped, so no text can pass for this key.
 _ATTEMPT = re.compile(rb'"attempt": ?"([^"]*)"')
 _READ_BUFFER = 1 << 20
-S = TypeVar("S", bound=Stored)
 
 
 class Run:
@@ -137,7 +136,7 @@ def _without_prompts(line: bytes) -> bytes:
     return rest + b'"prompts":[]}' if found else line
 
 
-def _parsed(kind: type[S], line: bytes, file: str) -> S:
+def _parsed[S: Stored](kind: type[S], line: bytes, file: str) -> S:
     try:
         return kind.model_validate_json(line)
     except ValidationError:

@@ -20,7 +20,7 @@ class Axis:
     unit: str = "{}"
 
     @classmethod
-    def over(cls, values: Sequence[float], unit: str = "{}") -> "Axis":
+    def over(cls, values: Sequence[float], unit: str = "{}") -> Axis:
         """Round ticks that take in zero and every value."""
         low, high = min(0, *values), max(0, *values)
         rough = (high - low or 1) / _TICKS

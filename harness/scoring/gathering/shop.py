@@ -2,15 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Annotated, TypeVar
+from typing import Annotated
 from urllib.parse import quote
 
 import httpx2
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
 from agent.errors import SiteError
-
-T = TypeVar("T")
 
 PUBLISHED_ADMIN = ("admin", "admin1234")
 """The account that ships in WebArena's shop image."""
@@ -60,12 +58,12 @@ class Shop:
         reviews = await self._get(f"/rest/V1/products/{quote(sku, safe='')}/reviews", list[_Review])
         return reviews[-1] if reviews else _Review()
 
-    async def _get(self, path: str, shape: type[T]) -> T:
+    async def _get[T](self, path: str, shape: type[T]) -> T:
         account = {"username": self.admin[0], "password": self.admin[1]}
         token = await self._fetch("/rest/default/V1/integration/admin/token", str, {}, account)
         return await self._fetch(path, shape, {"Authorization": f"Bearer {token}"})
 
-    async def _fetch(
+    async def _fetch[T](
         self, path: str, shape: type[T], headers: Mapping[str, str], body: Mapping[str, str] | None = None
     ) -> T:
         subject = f"The shop's REST interface ({path.partition('?')[0]})"

@@ -4,7 +4,6 @@ import hashlib
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
-from typing import TypeVar
 
 ME = "pilot"
 """The account that the agent uses. It owns every organisation."""
@@ -13,21 +12,19 @@ PASSWORD = "public-fixture-password"
 FOUNDED = datetime(2024, 1, 8, 12, tzinfo=UTC)
 DAY = timedelta(days=1)
 
-T = TypeVar("T")
-
 
 def number(key: str, low: int, high: int) -> int:
     """An arbitrary number in low..high. Unlike `random`, it is the same in every version of Python."""
     return low + int.from_bytes(hashlib.sha256(key.encode()).digest()) % (high - low + 1)
 
 
-def shuffled(key: str, items: Iterable[T]) -> list[T]:
+def shuffled[T](key: str, items: Iterable[T]) -> list[T]:
     return [
         item for _, item in sorted(enumerate(items), key=lambda pair: number(f"{key}/{pair[0]}", 0, 2**64))
     ]
 
 
-def pick(key: str, items: Iterable[T]) -> T:
+def pick[T](key: str, items: Iterable[T]) -> T:
     return shuffled(key, items)[0]
 
 

@@ -83,6 +83,6 @@ def extra_headers(file: Path | None) -> dict[str, str]:
     source = "env.headers_file" if file else "PW_EXTRA_HEADERS"
     try:
         return TypeAdapter(dict[str, str]).validate_json(Path(name).expanduser().read_text("utf-8-sig"))
-    except (OSError, UnicodeDecodeError, ValidationError):
+    except OSError, UnicodeDecodeError, ValidationError:
         # Neither the value nor the cause is shown, since either may hold a token.
         raise SetupError(f'{source} must name a JSON file such as {{"Header-Name": "value"}}.') from None

@@ -7,7 +7,7 @@ from functools import partial
 from importlib.util import find_spec
 from itertools import chain
 from pathlib import Path
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
 from pydantic import ConfigDict, Field, NonNegativeInt, ValidationError
 
@@ -56,9 +56,6 @@ class _RewardRow(_Row):
     rejected: list[Step] = Field(min_length=1)
 
 
-R = TypeVar("R", bound=_Row)
-
-
 @dataclass(frozen=True)
 class _Unread(Action):
     """A call that is none of ours. A wrong candidate may be just that, so it is kept as text."""
@@ -105,7 +102,7 @@ def _rows(file: Path) -> Iterator[tuple[str, dict[str, Any]]]:
         raise SetupError(f"{file} cannot be read ({error}). Give a whole Parquet file.") from None
 
 
-def _checked(kind: type[R], row: dict[str, Any], where: str) -> R:
+def _checked[R: _Row](kind: type[R], row: dict[str, Any], where: str) -> R:
     try:
         return kind.model_validate(row)
     except ValidationError as error:

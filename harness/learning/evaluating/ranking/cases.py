@@ -19,7 +19,7 @@ class Pair:
     chosen: int
     """Which of the two is the better."""
 
-    def swapped(self) -> "Pair":
+    def swapped(self) -> Pair:
         return Pair((self.shown[1], self.shown[0]), 1 - self.chosen)
 
 
