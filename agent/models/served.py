@@ -126,7 +126,8 @@ class ServedBackend(ABC):
         # OpenAI calls it a rate limit when one request is larger than a whole minute's allowance.
         if status == 413 or ("Request too large" in detail if status == 429 else _OVERFLOW.search(detail)):
             return ContextOverflowError(f"{name}: {detail}")
-        if status is None or status in (408, 409, 429) or status >= 500:
+        # A 200 that is an error has a garbled body.
+        if status in (None, 200, 408, 409, 429) or (status or 0) >= 500:
             response = getattr(error, "response", None)
             headers = getattr(error, "litellm_response_headers", None) or getattr(response, "headers", {})
             return (RateLimitError if status == 429 else TransientModelError)(
