@@ -90,7 +90,7 @@ learning: setup .venv/installed-dev
 	$(ROUND) env=miniwob play.env.tasks=all play.max_steps=10 collect.env.instances=10 out=results/rounds-miniwob
 	$(MINIWOB) env.instances=4 $(BEFORE) out=$(RUNS)/miniwob
 	$(MINIWOB) env.instances=4 $(call after,miniwob)
-	$(ROUND) env=gitea collect.env.count=80 evaluate.env.count=20 improve.dpo.steps=30 improve.grpo.steps=3 \
+	$(ROUND) env=gitea collect.env.count=80 evaluate.env.count=20 improve.dpo.steps=30 improve.grpo.steps=4 \
 		out=results/rounds-gitea
 	$(GITEA) env.count=60 $(BEFORE) out=$(RUNS)/gitea-controls
 	$(GITEA) env.count=60 $(call after,gitea)

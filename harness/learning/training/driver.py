@@ -31,7 +31,12 @@ from agent.models.messages import Message
 from agent.models.settings import TRAINING_RECORD
 from harness.learning.training import conversation
 from harness.learning.training.settings import DPOStage, GRPOStage, Stage
-from harness.learning.training.trainers import BradleyTerryTrainer, CPUDPOTrainer, CPUSFTTrainer
+from harness.learning.training.trainers import (
+    BradleyTerryTrainer,
+    CPUDPOTrainer,
+    CPUGRPOTrainer,
+    CPUSFTTrainer,
+)
 from harness.terminal import plain
 
 Row = Mapping[str, Any]
@@ -150,9 +155,8 @@ class Driver:
             }
             model, tokenizer = self._load(transformers.AutoModelForCausalLM)
             config = GRPOConfig(**common | own | stage.arguments)
-            return GRPOTrainer(
-                model, list(rewards), config, self._data(rows(count)), processing_class=tokenizer
-            )
+            kind = GRPOTrainer if torch.cuda.is_available() or not self.lora_rank else CPUGRPOTrainer
+            return kind(model, list(rewards), config, self._data(rows(count)), processing_class=tokenizer)
 
         self._run(name, stage, trainer, stage.batch * stage.completions)
 

@@ -1,11 +1,12 @@
 """The losses that TRL does not have in the form needed here."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 import torch
 import transformers
-from trl import DPOTrainer, SFTTrainer
+from trl import DPOTrainer, GRPOTrainer, SFTTrainer
 from trl.trainer.utils import disable_dropout_in_model, use_adapter
 
 _NO_LABEL = -100
@@ -51,13 +52,40 @@ def _reply_log_probs(model: Any, inputs: Mapping[str, Any]) -> Any:
     rows = []
     for pair in range(pairs):
         tokens, in_reply = (inputs[key][pair::pairs] for key in ("input_ids", "completion_mask"))
-        fork = int(in_reply[0].argmax()) - 1
-        read = model.get_decoder()(input_ids=tokens[:1, :fork], use_cache=True).cache
-        read.batch_repeat_interleave(2)
-        logits = model(input_ids=tokens[:, fork:-1], cache=read).logits.float()
-        losses = torch.nn.functional.cross_entropy(logits.mT, tokens[:, fork + 1 :], reduction="none")
-        rows.append(-(losses * in_reply[:, fork + 1 :]).sum(dim=1))
+        fork = int(in_reply[0].argmax())
+        logits = _reply_logits(model, tokens[0, :fork], tokens[:, fork:])
+        losses = torch.nn.functional.cross_entropy(logits.mT, tokens[:, fork:], reduction="none")
+        rows.append(-(losses * in_reply[:, fork:]).sum(dim=1))
     return torch.stack(rows)
+
+
+class CPUGRPOTrainer(GRPOTrainer):  # type: ignore[misc]
+    """The same loss. TRL reads a prompt once for each reply, and off a GPU it scores the prompt too."""
+
+    def _get_per_token_logps_and_entropies(
+        self, model: Any, tokens: Any, shown: Any, reply_length: int, **options: Any
+    ) -> Any:
+        if options.get("sampling_mask") is not None or options.get("compute_aux_loss"):
+            return super()._get_per_token_logps_and_entropies(model, tokens, shown, reply_length, **options)
+        by_prompt = defaultdict(list)
+        for row, prompt in enumerate(tokens[:, :-reply_length]):
+            by_prompt[tuple(prompt[shown[row, :-reply_length].bool()].tolist())].append(row)
+        log_probs, entropies = (torch.zeros(len(tokens), reply_length) for _ in range(2))
+        for prompt, rows in by_prompt.items():
+            replies = tokens[rows, -reply_length:]
+            with self.accelerator.autocast():
+                logits = _reply_logits(model, torch.tensor(prompt), replies)
+            chances = torch.distributions.Categorical(logits=logits / self.temperature, validate_args=False)
+            log_probs[rows], entropies[rows] = chances.log_prob(replies), chances.entropy()
+        return log_probs, entropies, None
+
+
+def _reply_logits(model: Any, prompt: Any, replies: Any) -> Any:
+    """For each token of several replies to one prompt, which is read once."""
+    read = model.get_decoder()(input_ids=prompt[None, :-1], use_cache=True).cache
+    read.batch_repeat_interleave(len(replies))
+    before_each = torch.cat([prompt[-1].expand(len(replies), 1), replies[:, :-1]], dim=1)
+    return model(input_ids=before_each, cache=read).logits.float()
 
 
 class BradleyTerryTrainer(transformers.Trainer):  # type: ignore[misc]

@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -54,6 +55,26 @@ async def test_both_stages_move_the_weights_and_the_result_loads(line, tmp_path,
         logged["rewards/match/mean"] + 0.4 * logged["rewards/format/mean"]
     )
     assert await first_words("tiny", "out/grpo") != await first_words("tiny")
+
+
+async def test_grpo_that_reads_a_prompt_once_trains_as_trls_does(line, monkeypatch):
+    from harness.learning.training import driver
+
+    monkeypatch.setattr(driver, "_has_bfloat16", lambda: False)
+    reinforce = driver.Driver.reinforce
+
+    def length(completions, **_):
+        return [float(len(each[0]["content"])) for each in completions]
+
+    monkeypatch.setattr(driver.Driver, "reinforce", lambda *given: reinforce(*given[:-1], {length: 1.0}))
+    line += ["supervised.steps=0", "grpo.steps=3", "grpo.batch=2", "grpo.temperature=0.7"]
+    await command("train", *line, "out=own")
+    monkeypatch.setattr(driver, "CPUGRPOTrainer", driver.GRPOTrainer)
+    await command("train", *line, "out=trl")
+
+    own, trl = (json.loads(Path(out, "grpo/training.json").read_text())["log"][2] for out in ("own", "trl"))
+    for figure in ("kl", "entropy", "grad_norm"):
+        assert own[figure] == pytest.approx(trl[figure], rel=0.01) and own[figure] > 0
 
 
 async def test_full_weights_resume_from_a_checkpoint_to_the_same_result(line, tmp_path, monkeypatch):
