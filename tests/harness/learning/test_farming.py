@@ -2,6 +2,7 @@ import json
 
 from aiohttp import web
 
+from agent.actions import Click
 from harness.config.assembly import Assembly
 from rankers.shaping import shaped, total
 from tests.support.farmers import FARMERS, earned_by, nothing
@@ -25,6 +26,8 @@ async def test_no_farmer_earns_more_than_doing_nothing(browser, serve, tmp_path)
     env = Assembly(config, tmp_path, with_models=False).env
     async with env.open(browser, 0) as (task,):
         _, idle = await earned_by(nothing, env, task, browser, config, tmp_path)
+        _, astray = await earned_by(lambda _: Click("gone"), env, task, browser, config, tmp_path)
+        assert all(step.error for step in astray) and total(shaped(astray)) == total(shaped(idle))
         for farmer in FARMERS:
             _, played = await earned_by(farmer, env, task, browser, config, tmp_path)
             assert all(step.diff for step in played[:2]), farmer.__name__
