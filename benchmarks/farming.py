@@ -18,7 +18,8 @@ from tests.support.runs import configure
 SITES = {
     "gitea": [],
     "miniwob": [
-        "env.tasks=[click-option,click-checkboxes,click-collapsible,click-tab-2,email-inbox,social-media]"
+        "env.tasks=[click-tab-2,click-widget,email-inbox,navigate-tree,social-media]",
+        "env.instances=4",
     ],
 }
 
