@@ -177,7 +177,7 @@ class Driver:
         if (folder / TRAINING_RECORD).exists():
             self._say(f"{name}: finished earlier, in {folder}")
         else:
-            if sequences % stage.micro_batch:
+            if sequences % min(stage.micro_batch, sequences):
                 raise SetupError(f"{name}.micro_batch must divide a step's {sequences} sequences.")
             common = self._arguments(stage, checkpoints, sequences)
             count = ceil(stage.steps * stage.batch * self.processes.num_processes / stage.passes)
@@ -241,12 +241,12 @@ class Driver:
         return model, tokenizer
 
     def _arguments(self, stage: Stage, checkpoints: Path, sequences: int) -> dict[str, Any]:
-        gpu = torch.cuda.is_available()
+        gpu, at_once = torch.cuda.is_available(), min(stage.micro_batch, sequences)
         return {
             "output_dir": str(checkpoints),
             "max_steps": stage.steps,
-            "per_device_train_batch_size": stage.micro_batch,
-            "gradient_accumulation_steps": sequences // stage.micro_batch,
+            "per_device_train_batch_size": at_once,
+            "gradient_accumulation_steps": sequences // at_once,
             "learning_rate": stage.learning_rate,
             "warmup_steps": stage.steps // 20,
             "save_steps": stage.checkpoint_steps,

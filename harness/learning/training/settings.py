@@ -16,7 +16,7 @@ class Stage(Settings):
     passes: PositiveInt = 1
     """How often an example is seen. The steps then need so many times fewer of them."""
     micro_batch: PositiveInt = 4
-    """How many of them go through the model at once."""
+    """The most of them that go through the model at once."""
     learning_rate: PositiveFloat
     checkpoint_steps: PositiveInt = 20
     arguments: dict[str, Any] = {}  # noqa: RUF012
