@@ -127,7 +127,7 @@ class ServedBackend(ABC):
         if status == 413 or ("Request too large" in detail if status == 429 else _OVERFLOW.search(detail)):
             return ContextOverflowError(f"{name}: {detail}")
         # A 200 that is an error has a garbled body.
-        if status in (None, 200, 408, 409, 429) or (status or 0) >= 500:
+        if status is None or status in (200, 408, 409, 429) or status >= 500:
             response = getattr(error, "response", None)
             headers = getattr(error, "litellm_response_headers", None) or getattr(response, "headers", {})
             return (RateLimitError if status == 429 else TransientModelError)(

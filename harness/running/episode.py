@@ -154,5 +154,5 @@ class Attempt:
 def _move(page: Page, action: Action) -> Hashable:
     """The same for the same action on the same page, even once a reload has given out new ids."""
     content = hash(tuple((n.role, n.name, n.value, tuple(n.states), n.in_view) for n in page.root.walk()))
-    place = list(page.elements).index(bid) if (bid := action.element or "") in page.elements else None
+    place = next((place for place, bid in enumerate(page.elements) if bid == action.element), None)
     return page.url, page.part, content, action.name, *(vars(action) | {"bid": place}).values()

@@ -177,9 +177,7 @@ class Driver:
         if (folder / TRAINING_RECORD).exists():
             self._say(f"{name}: finished earlier, in {folder}")
         else:
-            if sequences % min(stage.micro_batch, sequences):
-                raise SetupError(f"{name}.micro_batch must divide a step's {sequences} sequences.")
-            common = self._arguments(stage, checkpoints, sequences)
+            common = self._arguments(name, stage, checkpoints, sequences)
             count = ceil(stage.steps * stage.batch * self.processes.num_processes / stage.passes)
             try:
                 trainer = make_trainer(common, count)
@@ -240,8 +238,10 @@ class Driver:
             model = get_peft_model(model, LoraConfig(task_type=task, **lora))
         return model, tokenizer
 
-    def _arguments(self, stage: Stage, checkpoints: Path, sequences: int) -> dict[str, Any]:
+    def _arguments(self, name: str, stage: Stage, checkpoints: Path, sequences: int) -> dict[str, Any]:
         gpu, at_once = torch.cuda.is_available(), min(stage.micro_batch, sequences)
+        if sequences % at_once:
+            raise SetupError(f"{name}.micro_batch must divide a step's {sequences} sequences.")
         return {
             "output_dir": str(checkpoints),
             "max_steps": stage.steps,
