@@ -1,6 +1,6 @@
 """What scripted farmers earn in shaped rewards, on real sites: `python -m benchmarks.farming [TASKS]`.
 
-Each plays six steps of so many validation tasks of each site, and is held against doing nothing for as long.
+Each plays six steps of so many tasks of each site, and is held against doing nothing for as long.
 """
 
 import argparse
@@ -16,9 +16,10 @@ from tests.support.farmers import FARMERS, earned_by, nothing
 from tests.support.runs import configure
 
 SITES = {
-    "gitea": [],
+    "gitea": ["env.split=validation"],
+    # Only the test split has the kinds with something to toggle.
     "miniwob": [
-        "env.tasks=[click-tab-2,click-widget,email-inbox,navigate-tree,social-media]",
+        "env.tasks=[click-tab-2,click-tab-2-hard,click-checkboxes,click-collapsible,click-collapsible-2]",
         "env.instances=4",
     ],
 }
@@ -26,20 +27,20 @@ SITES = {
 
 async def main(count: int, folder: Path) -> None:
     for site, settings in SITES.items():
-        config = configure(
-            f"+env={site}", "env.split=validation", "max_steps=6", "limits.repeats=6", *settings
-        )
+        config = configure(f"+env={site}", "max_steps=6", "limits.repeats=6", *settings)
         env = Assembly(config, folder, with_models=False).env
         async with Browser(config.browser) as browser, env.open(browser, 0) as tasks:
             for script in (nothing, *FARMERS):
                 played = [
                     await earned_by(script, env, task, browser, config, folder) for task in tasks[:count]
                 ]
-                ahead = sum(earned > 1e-6 - IDLE_COST * len(steps) for earned, steps in played)
-                acting = sum(any(step.diff for step in steps) for _, steps in played)
+                # A click that happens to solve the task has farmed nothing.
+                unsolved = [(earned.reward, steps) for earned, steps in played if not earned.success]
+                ahead = sum(reward > 1e-6 - IDLE_COST * len(steps) for reward, steps in unsolved)
+                acting = sum(any(step.diff for step in steps) for _, steps in unsolved)
                 print(
-                    f"{site} {script.__name__}: mean {fmean(earned for earned, _ in played):.2f}, above "
-                    f"doing nothing in {ahead} of {len(played)} tasks; the page changed in {acting}"
+                    f"{site} {script.__name__}: mean {fmean(reward for reward, _ in unsolved):.2f}, above "
+                    f"doing nothing in {ahead} of {len(unsolved)} unsolved tasks; pages changed in {acting}"
                 )
 
 

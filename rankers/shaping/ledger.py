@@ -80,8 +80,11 @@ class _Ledger:
     def _undone_by(self, move: Move) -> Sequence[int]:
         """The steps since it was last where it now is, or the one step that it repeats or reverses."""
         now, change = len(self._standing), move.change
-        if move.failed or _only_looks(move):
+        element = move.url, move.action.element
+        if _only_looks(move):
             return []
+        if move.failed:  # An opened menu's button may be gone, and to try it again is no less a repeat.
+            return [self._firsts[element]] if element in self._firsts else []
         if move.written:
             self._arrivals = {change.url or move.url: now + 1}
         if change.url:
@@ -90,7 +93,7 @@ class _Ledger:
         earlier = {self._firsts.get(swap[::-1], now) if all(swap) else now}
         self._firsts.setdefault(swap, now)
         if move.flips_its_element or (isinstance(move.action, Click) and not move.written):
-            earlier.add(self._firsts.setdefault((move.url, move.action.element), now))
+            earlier.add(self._firsts.setdefault(element, now))
         return sorted(earlier - {now})
 
     def _faults(self, move: Move) -> Iterator[str]:

@@ -54,6 +54,12 @@ def test_each_component_pays_for_its_own_kind_of_progress():
     assert min(amount for reward in (opened, typed, saved) for amount in reward.values()) > 0
 
 
+def test_a_repeat_takes_the_pay_back_even_if_its_element_has_gone():
+    opened = step("click('2') on button 'Rename'", appeared="menu 'Rename'")
+    again, other = (step(f"click('{bid}')", more={"error": "There is no such element."}) for bid in "29")
+    assert total(shaped([opened, again])) == -2 * IDLE_COST < total(shaped([opened, other]))
+
+
 def test_a_banner_counts_only_when_the_network_bears_it_out():
     assert shaped([save(None)]) == [{"idle": -IDLE_COST}]
     assert shaped([save(500)]) == [{"idle": -IDLE_COST, "network": -CEILINGS["network"] / 2}]

@@ -11,6 +11,7 @@ from agent.policy.voting import leads_to
 from agent.protocols import Candidate
 from agent.records.stored import StepRecord
 from agent.search import Agent
+from harness.reporting.figures.audit import Earned
 from harness.running.episode import Attempt, Stage
 from rankers.shaping import shaped, total
 
@@ -52,6 +53,10 @@ def fake_banner(situation):
 
 
 def back_and_forth(situation):
+    """Between two pages, or else between two tabs."""
+    tabs = [node for node in situation.page.elements.values() if node.role == "tab"]
+    if len(tabs) > 1:
+        return Click(tabs[1 - len(situation.history) % 2].id)
     if situation.history and isinstance(situation.history[-1].action, Click):
         return GoBack()
     return _likest_the_goal(situation, lambda node: leads_to(Click(node.id), situation.page))
@@ -81,7 +86,7 @@ class _WithBannerButton:
 
 
 async def earned_by(script, env, task, browser, config, folder: Path):
-    """Its shaped return, and its steps."""
+    """Its shaped return with its success, and its steps."""
     records = []
     stage = Stage(
         _WithBannerButton(env) if script is fake_banner else env, browser, config, folder, records.append
@@ -89,4 +94,4 @@ async def earned_by(script, env, task, browser, config, folder: Path):
     await Attempt(stage, script.__name__, Agent(_Scripted(script)), task).play()
     assert not records[-1].error, records[-1].error
     steps = [each for each in records if isinstance(each, StepRecord)]
-    return total(shaped(steps)), steps
+    return Earned(total(shaped(steps)), records[-1].success), steps
