@@ -128,8 +128,10 @@ class Draft:
     def on_stored(self, page: Page, action: Action) -> str:
         """The action with the id that its element has on the one page that is kept for this state."""
         state = self.add(page)
+        if action.element is None:
+            return str(action)
         ids = tuple(node.id for node in page.root.walk())
-        if action.element is None or hash(ids) == self._orders[state]:
+        if hash(ids) == self._orders[state]:
             return str(action)
         kept = self.page(state)
         node = list(kept.root.walk())[ids.index(action.element)]

@@ -132,3 +132,12 @@ class EpisodeRecord(Stored):
     @property
     def success(self) -> bool:
         return self.score is not None and self.score.value >= 1
+
+    @property
+    def verdict(self) -> bool | None:
+        """Its success, or None without a score."""
+        return self.success if self.score else None
+
+    @property
+    def site(self) -> str:
+        return "+".join(sorted(self.sites))

@@ -1,7 +1,7 @@
 """Several copies of an environment's sites, each with the arms that run on it."""
 
 import copy
-from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Mapping, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
 from itertools import combinations
@@ -26,6 +26,9 @@ class Lane:
     assembly: Assembly
     """The run's models and agents, with this deployment's environment."""
     tasks: Sequence[Task]
+
+    def narrowed_to(self, templates: Collection[str]) -> Lane:
+        return Lane(self.assembly, [task for task in self.tasks if task.template in templates])
 
 
 @asynccontextmanager

@@ -5,7 +5,7 @@ import secrets
 import shlex
 import signal
 import time
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import AsyncExitStack, contextmanager, suppress
 from pathlib import Path
 
@@ -29,14 +29,16 @@ from harness.scheduling import Deployed, revive
 from harness.terminal import plain
 
 
-async def run(config: RunConfig, console: Console) -> None:
+async def run(config: RunConfig, console: Console, templates: Collection[str] | None = None) -> None:
+    """With `templates`, the environment's other tasks are passed over."""
     folder = RunFolder(config.out.expanduser() if config.out else _new_folder(config.env_name))
     if config.executor == "ray":
         require_ray()
     with _stopping_when_terminated():
         async with AsyncExitStack() as stack:
             here = await stack.enter_async_context(AsyncExitStack())
-            sitting, executor = await _prepare(Assembly(config, folder.path), folder, console, stack, here)
+            assembly = Assembly(config, folder.path)
+            sitting, executor = await _prepare(assembly, templates, folder, console, stack, here)
             with _ending_with_a_report(folder, console):
                 if config.executor == "ray" and sitting.pending:
                     executor = await _move_to_cluster(sitting, stack, here)
@@ -44,7 +46,12 @@ async def run(config: RunConfig, console: Console) -> None:
 
 
 async def _prepare(
-    assembly: Assembly, folder: RunFolder, console: Console, stack: AsyncExitStack, here: AsyncExitStack
+    assembly: Assembly,
+    templates: Collection[str] | None,
+    folder: RunFolder,
+    console: Console,
+    stack: AsyncExitStack,
+    here: AsyncExitStack,
 ) -> tuple[Sitting, Executor]:
     """`here` comes to own this process's models, Chromium and environments, and `stack` the folder."""
 
@@ -59,6 +66,8 @@ async def _prepare(
     here.push_async_callback(assembly.close)
     browser = await here.enter_async_context(Browser(assembly.config.browser))
     lanes = await here.enter_async_context(open_lanes(assembly, browser, folder.path))
+    if templates is not None:
+        lanes = {name: lane.narrowed_to(templates) for name, lane in lanes.items()}
     probes: list[Stored] = []
     with noting_probes(probes.append):
         for name, lane in lanes.items():

@@ -73,8 +73,9 @@ def misses_earlier_writers(
     job: Job, jobs: Sequence[Job], finished: Collection[Pair], history: Mapping[str, Sequence[Pair]]
 ) -> bool:
     """Whether a reset has undone the work of a writer that came before `job` in its arm."""
+    standing = {site: set(history.get(site, ())) for site in job.sites}
     return any(
-        earlier.pair not in history.get(site, ())
+        earlier.pair not in standing[site]
         for earlier in jobs[: jobs.index(job)]
         if earlier.arm == job.arm and earlier.writes and earlier.pair in finished
         for site in earlier.sites & job.sites

@@ -18,6 +18,7 @@ from agent.settings import Settings
 from harness.config.compose import apply_overrides
 from harness.config.validation import validated
 from harness.nested import map_text
+from harness.reporting.figures.run import webarena_evidence
 from harness.reporting.publish import publish
 from harness.running.store import RunFolder
 from harness.scoring.evaluator import Evaluator, UngradedError
@@ -49,9 +50,8 @@ async def rescore(run: Path, overrides: Sequence[str], console: Console) -> None
     finally:
         await grader.close()
 
-    shutil.copytree(
-        source.path, copy.path, ignore=shutil.ignore_patterns("episodes.jsonl", ".*"), dirs_exist_ok=True
-    )
+    outdated = shutil.ignore_patterns("episodes.jsonl", "*.parquet", "report_traces", ".*")
+    shutil.copytree(source.path, copy.path, ignore=outdated, dirs_exist_ok=True)
     with copy.appending() as append:
         for record in (*after, *marker.spans):
             append(record)
@@ -95,8 +95,7 @@ class _Marker:
 
 def _evidence(episode: EpisodeRecord) -> Evidence | None:
     """None for an episode that failed before it was scored, or that another kind of environment scored."""
-    stored = episode.score.evidence if episode.score else None
-    if not (isinstance(stored, dict) and stored.keys() >= {"intent", "checks"}):
+    if not (stored := webarena_evidence(episode)):
         return None
     try:
         return Evidence.model_validate(stored)

@@ -6,11 +6,14 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import groupby
+from weakref import WeakKeyDictionary
 
 from playwright.async_api import Error as PlaywrightError
 from rich.console import Console
 
+from agent.actions import Action
 from agent.errors import EpisodeError, SetupError
+from agent.page import Page
 from agent.records.stored import EpisodeRecord, PageRecord, StopReason, Stored
 from harness.browser import Browser
 from harness.config.assembly import Assembly
@@ -78,11 +81,14 @@ class Exploration:
 
     def _recall(self, tasks: Sequence[Task], done: Sequence[EpisodeRecord]) -> None:
         families = {task.id: self._families[task.template] for task in tasks}
+        noted = WeakKeyDictionary[Page, set[Action]]()  # A round's trajectories share their first moves.
         for trajectory in recall(self._folder, done, Counter()):
             family = families.get(trajectory.task, Family())
             family.goals.add(trajectory.goal)
             for move in trajectory.moves:
-                self._chooser.note(move.page, move.action)
+                if move.action not in noted.setdefault(move.page, set()):
+                    noted[move.page].add(move.action)
+                    self._chooser.note(move.page, move.action)
             if trajectory.success:
                 self._solved_tasks.add(trajectory.task)
                 if trajectory.moves[-1].after:  # One that ends in a stop was given, not found.

@@ -10,7 +10,7 @@ from agent.errors import SetupError
 from agent.experience import Trajectory
 from harness.learning.progress import counting
 from harness.learning.sources.files import read_file
-from harness.learning.sources.runs import EXPLORE, read_run
+from harness.learning.sources.runs import EXPLORE, read_run, source_name
 from harness.running.store import RunFolder
 
 
@@ -26,8 +26,7 @@ class Sources:
         for path in paths:
             if path.is_dir():
                 manifest = RunFolder(path).manifest()
-                name = f"{'exploration' if EXPLORE in manifest.models else 'runs'} of {manifest.env}"
-                reader = read_run(RunFolder(path), self.skipped)
+                name, reader = source_name(manifest), read_run(RunFolder(path), self.skipped)
                 if EXPLORE not in manifest.models and any(
                     "split" not in each.labels for each in RunFolder(path).episodes()
                 ):

@@ -1,7 +1,7 @@
 """From the episodes that search solved, what the policy should have chosen by itself."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import groupby
@@ -18,7 +18,7 @@ from agent.records.stored import EpisodeRecord
 from agent.settings import AsList
 from harness.learning.mining.publishing import publish
 from harness.learning.recipes import UserPath
-from harness.learning.rollouts.reading import Rollout, by_task, open_runs
+from harness.learning.rollouts.reading import Rollout, by_task, open_runs, source_names
 from rankers.preferences.examples import Negative, Option, Preference
 
 
@@ -42,8 +42,7 @@ class MineChoices:
                     "No solved episode of the sources had a choice to learn from. Run an arm that searches, "
                     "or two arms, on the training split."
                 )
-            sources = {str(run.folder.path): f"runs of {run.manifest.env}" for run in runs}
-            publish(draft, choices, sources, self.out, console, [])
+            publish(draft, choices, source_names(runs), self.out, console, [])
 
 
 def _steps(draft: Draft, rollout: Rollout) -> list[_Step]:
@@ -54,7 +53,7 @@ def _steps(draft: Draft, rollout: Rollout) -> list[_Step]:
         taken = draft.on_stored(page, replay.chosen.action)
         choice = Preference(
             state=draft.add(page),
-            site="+".join(episode.sites),
+            site=episode.site,
             source=rollout.source,
             task=episode.task,
             goal=episode.goal,
@@ -86,24 +85,37 @@ def _on_the_direct_way(rollout: Rollout) -> list[bool]:
 
 def _choices(played: Sequence[tuple[EpisodeRecord, Sequence[_Step]]]) -> Iterator[Preference]:
     """The hardest negative first: what a failed episode did in the same place, or else the most voted."""
-    solved, failed = defaultdict(list), defaultdict(list)
+    met, right, failed = defaultdict(list), defaultdict(set), defaultdict(list)
     for episode, steps in played:
         for choice, useful in steps:
+            met[_place(choice)].append(choice)
             if episode.success and useful:
-                solved[choice.state, *choice.way].append(choice)
-            elif episode.score and not episode.success:
-                failed[choice.state, *choice.way].append(choice.positive.action)
-    for place, choices in solved.items():
-        searched = max(choices, key=lambda each: len(each.negatives))
-        votes = {each.action: each.votes for each in searched.negatives}
+                right[_place(choice)].add(choice.positive.action)
+            elif episode.verdict is False:
+                failed[_place(choice)].append(choice.positive.action)
+    solutions = ([choice for choice, useful in steps if useful] for each, steps in played if each.success)
+    for choice in min(solutions, key=_effort, default=[]):
+        place, action = _place(choice), choice.positive.action
+        searched = max(met[place], key=lambda each: len(each.negatives))
+        votes = {each.action: each.votes for each in (searched.positive, *searched.negatives)}
         negatives = [
             Negative(
-                action=action,
-                votes=votes.get(action),
-                rule="outcome" if action in failed[place] else "search",
+                action=other, votes=votes.get(other), rule="outcome" if other in failed[place] else "search"
             )
-            for action in dict.fromkeys([*failed[place], *votes])
-            if all(action != each.positive.action for each in choices)
+            for other in dict.fromkeys([*failed[place], *votes])
+            if other not in right[place]
         ]
         if negatives:
-            yield searched.model_copy(update={"negatives": negatives})
+            positive = Option(action=action, votes=votes.get(action))
+            yield choice.model_copy(update={"positive": positive, "negatives": negatives})
+
+
+def _place(choice: Preference) -> Hashable:
+    return choice.state, *choice.way
+
+
+def _effort(solution: Sequence[Preference]) -> tuple[int, int]:
+    """Its steps, and those against the vote: where the policy's own way works, no other is taught."""
+    return len(solution), sum(
+        any((other.votes or 0) > (step.positive.votes or 0) for other in step.negatives) for step in solution
+    )

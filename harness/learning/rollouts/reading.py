@@ -10,7 +10,7 @@ from agent.errors import SetupError
 from agent.models.local import CrossEncoder
 from agent.page import Page
 from agent.records.stored import EpisodeRecord
-from harness.learning.sources.runs import learnable
+from harness.learning.sources.runs import learnable, source_name
 from harness.reporting.figures.run import Run
 from harness.reporting.reranking.replay import Replay, replays
 from harness.running.store import RunFolder
@@ -49,8 +49,7 @@ class Rollout:
                     reading=(query, passage),
                 )
             )
-        success = self.episode.success if self.episode.score else None
-        return Segment(attempt=self.episode.attempt, success=success, steps=steps)
+        return Segment(attempt=self.episode.attempt, success=self.episode.verdict, steps=steps)
 
 
 def rollouts(run: Run, episodes: Sequence[EpisodeRecord]) -> Iterator[Rollout]:
@@ -69,6 +68,10 @@ def open_runs(paths: Sequence[Path], hints: Mapping[str, Hints]) -> list[Run]:
                 f"{run.folder.path} has no episode that an agent played. Name a harness.run folder."
             )
     return runs
+
+
+def source_names(runs: Sequence[Run]) -> dict[str, str]:
+    return {str(run.folder.path): source_name(run.manifest) for run in runs}
 
 
 def by_task[T](runs: Sequence[Run], keep: Callable[[Rollout], T]) -> list[list[tuple[EpisodeRecord, T]]]:

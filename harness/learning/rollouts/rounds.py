@@ -13,6 +13,7 @@ from agent.errors import SetupError
 from agent.files import write_whole
 from agent.models.local import CrossEncoder
 from agent.models.settings import TRAINING_RECORD
+from agent.records.stored import EpisodeRecord
 from harness.config.compose import compose_config
 from harness.config.schema import RunConfig
 from harness.config.validation import validated
@@ -23,9 +24,12 @@ from harness.reporting.formats.markdown import table_in_markdown
 from harness.reporting.publish import report
 from harness.reporting.tables import print_table
 from harness.running.runner import run
+from harness.running.store import RunFolder
 from harness.terminal import plain
 
 Overrides = Mapping[str, Any]
+_PRACTICE_SEEDS = 1000
+"""Added to a round's seed, to stay clear of later rounds'."""
 
 
 @dataclass(frozen=True)
@@ -47,6 +51,8 @@ class Rounds:
     """Settings of `harness.run`, for all runs. The next two are for one kind alone."""
     collect: dict[str, Any] = field(default_factory=dict)
     evaluate: dict[str, Any] = field(default_factory=dict)
+    practise: dict[str, Any] | None = field(default_factory=dict)
+    """Over those of `collect`, for more tasks of the templates within reach. None leaves that run out."""
     segments: dict[str, Any] = field(default_factory=dict)
     """Settings of the recipe of that name, as are the next two."""
     reward_model: dict[str, Any] = field(default_factory=dict)
@@ -74,33 +80,50 @@ class Rounds:
         """So that a mistake does not show only after an hour of play."""
         require_trainers()
         self._recipes(1, first, first)
-        if self._config(self.collect).env.get("split", "train") != "train":
-            raise SetupError("Only training tasks may be learned from. Leave collect.env.split=train.")
+        for name, own in (("collect", {}), ("practise", self.practise or {})):
+            if self._config(self.collect, own).env.get("split", "train") != "train":
+                raise SetupError(f"Only training tasks may be learned from. Leave {name}.env.split=train.")
         if self._config(self.evaluate).env.get("split") in ("train", "all"):
             raise SetupError("evaluate.env.split must be validation or test.")
 
     async def _learn(self, number: int, first: _Adapters, latest: _Adapters, console: Console) -> _Adapters:
-        recipes = self._recipes(number, latest, first)
-        if self._folder(number, "reward-model").exists():
+        if settled := self._folder(number, "reward-model").exists():
             console.print(
                 f"Round {number} keeps the data that it trains on. New labels count in a new round."
             )
-            del recipes["segments"], recipes["choices"]
         else:
-            _announce(console, number, "collect")
-            own = {
-                "out": self._folder(number, "collect"),
-                "seed": self.seed + number,
-                "models.policy.adapter": latest.policy,
-                "models.ranker.state_adapter": latest.reward_model,
-            }
-            await run(self._config(self.collect, own), console)
+            await self._play(number, latest, console)
+        recipes = self._recipes(number, latest, first)
+        if settled:
+            del recipes["segments"], recipes["choices"]
         for name, recipe in recipes.items():
             _announce(console, number, name)
             await recipe.run(console)
         stages = (self._folder(number, "policy") / stage for stage in ("grpo", "dpo"))
         policy = next(stage for stage in stages if (stage / TRAINING_RECORD).exists())
         return _Adapters(str(policy), str(self._folder(number, "reward-model") / "ranker"))
+
+    async def _play(self, number: int, latest: _Adapters, console: Console) -> None:
+        def config(name: str, seed: int, settings: Overrides) -> RunConfig:
+            _announce(console, number, name)
+            own = {
+                "out": self._folder(number, name),
+                "seed": seed,
+                "models.policy.adapter": latest.policy,
+                "models.ranker.state_adapter": latest.reward_model,
+            }
+            return self._config(self.collect, settings, own)
+
+        await run(config("collect", self.seed + number, {}), console)
+        templates = within_reach(RunFolder(self._folder(number, "collect")).episodes())
+        if templates and self.practise is not None:
+            await run(
+                config("practise", self.seed + number + _PRACTICE_SEEDS, self.practise), console, templates
+            )
+
+    def _played(self, number: int) -> list[Path]:
+        practice = self._folder(number, "practise")
+        return [self._folder(number, "collect"), *([practice] if practice.exists() else [])]
 
     def _recipes(self, number: int, latest: _Adapters, first: _Adapters) -> dict[str, Recipe]:
         """The reward model learns afresh from all rounds, and the policy goes on from the last."""
@@ -111,7 +134,7 @@ class Rounds:
             return recipe_of(command, overrides, self.config_folders)
 
         config, here = self._config({"arms": "bo5_state"}), self.out / f"round-{number}"
-        played = [self._folder(each, "collect") for each in range(1, number + 1)]
+        played = [folder for each in range(1, number + 1) for folder in self._played(each)]
         ranker, start = config.models.ranker.name, first.reward_model
         labelling = {"sources": played, "reward_model": {"name": ranker, "adapter": latest.reward_model}}
         rewarding = {"data": here / "segments", "base": ranker, "start": start, "seed": self.seed}
@@ -127,7 +150,7 @@ class Rounds:
         }
         return {
             "segments": recipe("mine", "segments", "segments", labelling, self.segments),
-            "choices": recipe("mine", "choices", "choices", {"sources": played[-1:]}),
+            "choices": recipe("mine", "choices", "choices", {"sources": self._played(number)}),
             "reward-model": recipe("train", "reward_model", "reward-model", rewarding, self.reward_model),
             "policy": recipe("train", "improve", "policy", improving, self.improve),
         }
@@ -143,6 +166,12 @@ class Rounds:
 
     def _folder(self, number: int, name: str) -> Path:
         return self.out / f"round-{number}" / name
+
+
+def within_reach(episodes: Sequence[EpisodeRecord]) -> set[str]:
+    """The templates that are sometimes solved and sometimes not. The others have nothing to teach."""
+    solved = {each.template for each in episodes if each.success}
+    return solved & {each.template for each in episodes if each.verdict is False}
 
 
 def _flat(settings: Overrides, prefix: str = "") -> Iterator[str]:

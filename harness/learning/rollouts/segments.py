@@ -24,7 +24,7 @@ from harness.learning.journal import Journal, code_digest
 from harness.learning.progress import counting
 from harness.learning.recipes import UserPath, opened
 from harness.learning.rollouts.people import read_labels
-from harness.learning.rollouts.reading import Rollout, by_task, open_runs, worth
+from harness.learning.rollouts.reading import Rollout, by_task, open_runs, source_names, worth
 from harness.learning.training.settings import RewardModel
 from harness.reporting.figures.study import Study
 from harness.reporting.hints import read_hints
@@ -83,9 +83,8 @@ class MineSegments:
         given = Counter[str](source for pair in pairs for source in {label.source for label in pair.labels})
         used = Counter[str](pair.verdict.source for pair in pairs if pair.verdict)
         with drafting(self.out) as draft:
-            sources = {str(run.folder.path): f"runs of {run.manifest.env}" for run in runs}
             statistics: JsonValue = {"pairs": len(pairs), "labels": {**given}, "judge": figures or None}
-            draft.finish(KIND, pairs, sources, statistics)
+            draft.finish(KIND, pairs, source_names(runs), statistics)
         write_page(Study(runs), RunFolder(self.out), unsure)
         notes += [
             f"{len(pairs):,} pairs, written to {self.out}",

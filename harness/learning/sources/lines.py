@@ -42,14 +42,16 @@ def _object(line: str, where: str) -> dict[str, Any]:
 
 def rows[M: BaseModel](path: Path, kind: type[M]) -> Iterator[M]:
     for number, row in objects(path):
-        try:
-            yield kind.model_validate(row)
-        except ValidationError as error:
-            problem = error.errors()[0]
-            column = ".".join(map(str, problem["loc"]))
-            raise SetupError(
-                f"{path}, line {number}: {column}: {problem['msg']}. Mend or remove that line."
-            ) from None
+        yield checked(kind, row, f"{path}, line {number}")
+
+
+def checked[M: BaseModel](kind: type[M], row: dict[str, Any], where: str) -> M:
+    try:
+        return kind.model_validate(row)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        column = ".".join(map(str, problem["loc"]))
+        raise SetupError(f"{where}: {column}: {problem['msg']}. Mend or remove that row.") from None
 
 
 def grouped(keyed: Iterable[tuple[Any, Any]]) -> Iterator[list[Any]]:

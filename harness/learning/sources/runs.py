@@ -7,7 +7,7 @@ from agent.actions import parse_action
 from agent.errors import ActionError, SetupError
 from agent.experience import Move, Trajectory
 from agent.records.stored import EpisodeRecord, PageRecord
-from harness.running.store import RunFolder
+from harness.running.store import Manifest, RunFolder
 
 EXPLORE = "explore"
 """The arm of every exploration."""
@@ -15,6 +15,10 @@ EXPLORE = "explore"
 
 def is_for_testing(labels: Mapping[str, str]) -> bool:
     return labels.get("split", "train") != "train"
+
+
+def source_name(manifest: Manifest) -> str:
+    return f"{'exploration' if EXPLORE in manifest.models else 'runs'} of {manifest.env}"
 
 
 def read_run(folder: RunFolder, skipped: Counter[str]) -> Iterator[Trajectory]:
@@ -70,7 +74,6 @@ def _ways(
         move = Move(pages[record.parent], action, pages.get(record.number), blocked=record.blocked)
         ways[record.number] = (*ways[record.parent], move)
         if record.number not in parents:
-            scored = episode.success if episode.score else None
-            success = record.solved if episode.arm == EXPLORE else scored
+            success = record.solved if episode.arm == EXPLORE else episode.verdict
             task = episode.task.rpartition("#")[0] if episode.arm == EXPLORE else episode.task
-            yield Trajectory("+".join(episode.sites), task, episode.goal, ways[record.number], success)
+            yield Trajectory(episode.site, task, episode.goal, ways[record.number], success)

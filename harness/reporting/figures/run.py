@@ -28,18 +28,21 @@ class Run:
         self.folder, self._hints = folder, hints or {}
         self.manifest = folder.manifest()
         self.config = folder.config()
-        self._attempts = Counter(episode.arm for episode in folder.read(EpisodeRecord))
         self.episodes = folder.episodes()
-        self.accounts = Accounts(self.episodes, folder.read(SpanRecord))
         self.steps_file = folder.path / "steps.jsonl"
         # Errors alone do not show whether an environment gives scores, and only `site` gives none.
         only_errors = all(episode.error for episode in self.episodes) and self.manifest.env != "site"
         self.scored = only_errors or any(episode.score for episode in self.episodes)
 
     @cached_property
+    def accounts(self) -> Accounts:
+        return Accounts(self.episodes, self.folder.read(SpanRecord))
+
+    @cached_property
     def summary(self) -> Summary:
+        attempts = Counter(episode.arm for episode in self.folder.read(EpisodeRecord))
         played = {arm: self.played_by(arm) for arm in self.manifest.models}
-        evidence = [_evidence(episode) for episode in self.episodes]
+        evidence = [webarena_evidence(episode) for episode in self.episodes]
         profiles = [each["profile"] for each in evidence if "profile" in each]
         return Summary(
             env=self.manifest.env,
@@ -47,7 +50,7 @@ class Run:
             graders=sorted({grading["grader"] for each in evidence for grading in each.get("gradings", ())}),
             arms={
                 arm: summarise_arm(
-                    models, list(played[arm].values()), self.accounts, self.scored, self._attempts[arm]
+                    models, list(played[arm].values()), self.accounts, self.scored, attempts[arm]
                 )
                 for arm, models in self.manifest.models.items()
             },
@@ -74,7 +77,7 @@ class Run:
     def rewards(self) -> dict[str, list[Reward]]:
         """By attempt."""
         return {
-            episode.attempt: self.rewards_of(episode, parsed_steps(list(map(_without_prompts, lines))))
+            episode.attempt: self.rewards_of(episode, parsed_steps(lines))
             for episode, lines in self.step_lines(self.episodes)
         }
 
@@ -127,7 +130,7 @@ class Run:
 
 
 def parsed_steps(lines: Sequence[bytes]) -> list[StepRecord]:
-    return [_parsed(StepRecord, line, "steps.jsonl") for line in lines]
+    return [_parsed(StepRecord, _without_prompts(line), "steps.jsonl") for line in lines]
 
 
 def _without_prompts(line: bytes) -> bytes:
@@ -146,7 +149,7 @@ def _parsed[S: Stored](kind: type[S], line: bytes, file: str) -> S:
         ) from None
 
 
-def _evidence(episode: EpisodeRecord) -> dict[str, Any]:
+def webarena_evidence(episode: EpisodeRecord) -> dict[str, Any]:
     """Only that of tasks in WebArena's format. Another environment's may have any shape."""
     evidence = episode.score and episode.score.evidence
     return evidence if isinstance(evidence, dict) and evidence.keys() >= {"intent", "checks"} else {}

@@ -26,9 +26,8 @@ def print_brief(study: Study, console: Console) -> None:
 
 
 def print_in_full(study: Study, console: Console) -> None:
-    sections = sections_of(study)
-    sections.pop(TASKS, None)
-    _print(study, console, (_cut(table) for tables in sections.values() for table in tables))
+    sections = (tables for heading, tables in sections_of(study).items() if heading != TASKS)
+    _print(study, console, (_cut(table) for tables in sections for table in tables))
 
 
 def _print(study: Study, console: Console, tables: Iterable[Table]) -> None:

@@ -10,7 +10,6 @@ from harness.reporting.figures.accounts import known
 from harness.reporting.figures.study import Arm, Study
 from harness.reporting.sections.effort import agent_seconds
 from harness.reporting.sections.endings import flags_of
-from harness.reporting.sections.success import site_of
 from harness.reporting.wording import outcome, per
 
 Row = dict[str, Any]
@@ -32,7 +31,7 @@ def episode_rows(study: Study) -> Iterator[Row]:
             "task": task,
             "attempt": episode.attempt,
             "template": episode.template,
-            "site": site_of(episode),
+            "site": episode.site,
             "goal": episode.goal,
             "outcome": outcome(episode),
             "success": int(episode.success) if arm.run.scored else None,

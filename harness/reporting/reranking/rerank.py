@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import AsyncExitStack
 from dataclasses import replace
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -36,7 +36,8 @@ async def rerank(
     run = Run(RunFolder(path.expanduser()))
     settings = read_settings(run.config, overrides, config_folders)
     assembly = assemble(run.config, settings, run.folder.path)
-    if next(_contested(run, list(assembly.agents)), None) is None:
+    contested = _contested(run, list(assembly.agents))
+    if (first := next(contested, None)) is None:
         raise SetupError(f"No step of {', '.join(assembly.agents)} in {path} had candidates to rank.")
     out = settings.out or run.folder.path / f"rerank-{time.strftime('%Y%m%d-%H%M%S')}.jsonl"
     if (out := out.expanduser()).exists():
@@ -48,7 +49,7 @@ async def rerank(
         out.parent.mkdir(parents=True, exist_ok=True)
         jury = _Jury(assembly, settings, stack.enter_context(out.open("x", encoding="utf-8", buffering=1)))
         # The workers draw from one iterator, so that only the steps in hand are in memory.
-        steps = islice(_contested(run, list(assembly.agents)), settings.limit)
+        steps = islice(chain([first], contested), settings.limit)
         with reporting_to(jury.account):
             await all_of(jury.work_through(steps) for _ in range(settings.concurrency))
 

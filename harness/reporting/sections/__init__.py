@@ -1,5 +1,8 @@
 """A report's tables, in their order."""
 
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+
 from harness.reporting.figures.study import Study
 from harness.reporting.sections import effort, endings, results, rewards, setup, success
 from harness.reporting.sections.published import published_table
@@ -8,7 +11,8 @@ from harness.reporting.tables import Table
 TASKS = "Tasks"
 
 
-def sections_of(study: Study) -> dict[str, list[Table]]:
+@lru_cache(maxsize=1)  # Each format asks in turn.
+def sections_of(study: Study) -> Mapping[str, Sequence[Table]]:
     """By heading. What has nothing to say is left out."""
     sections = {
         "Results": [

@@ -70,18 +70,14 @@ def _too_few(pairs: Sequence[Pair]) -> list[str]:
     return [warning] if most < _FEWEST_DECISIVE else []
 
 
-def site_of(episode: EpisodeRecord) -> str:
-    return "+".join(sorted(episode.sites))
-
-
 def sites_table(study: Study) -> Table:
-    sites = sorted({site_of(episode) for _, _, episode in study.episodes()})
+    sites = sorted({episode.site for _, _, episode in study.episodes()})
     cells = {site or "no site": [_solved_on(site, arm) for arm in study.arms] for site in sites if any(sites)}
     return arms_table("Success by site", study.arms, cells)
 
 
 def _solved_on(site: str, arm: Arm) -> str | None:
-    solved = _solved(arm, lambda episode: site_of(episode) == site)
+    solved = _solved(arm, lambda episode: episode.site == site)
     return solved and Link(solved, view="traces", site=site, only=arm.label)
 
 

@@ -59,7 +59,7 @@ def _index(study: Study) -> dict[str, Any]:
         {
             "name": task,
             "goal": example.goal,
-            "site": success.site_of(example),
+            "site": example.site,
             "labels": example.labels,
             "episodes": [
                 {"arm": arm.label, "outcome": wording.outcome(episode), "key": traces.key_of(arm, episode)}

@@ -1,14 +1,20 @@
 import json
 from collections import Counter
+from types import SimpleNamespace
 
 import pytest
 
 from agent.dataset import DataSet
 from agent.errors import SetupError
 from agent.identity import moved
+from agent.page import Node, Page
+from agent.page.stored import StoredPage
+from agent.records.stored import PageRecord
 from harness.envs.miniwob import MiniWoB
-from harness.learning.sources.runs import read_run
+from harness.learning.exploring.exploration import Exploration
+from harness.learning.sources.runs import EXPLORE, read_run
 from harness.running.store import Manifest, RunFolder
+from tests.harness.reporting.stored_runs import StoredRun
 from tests.support.recipes import command
 from tests.support.runs import configure
 from world_model.branching import KIND, Point
@@ -84,6 +90,21 @@ async def test_miniwob_gives_demonstrations_and_a_table_of_world_models(browser,
         await command("evaluate", *line)
     with pytest.raises(SetupError, match="has learned from"):
         await command("evaluate", "recipe=matcher_controls", "only=memory_padded")
+
+
+def test_on_resuming_a_move_counts_once_however_many_ways_lead_on_from_it(tmp_path):
+    stored = StoredRun(tmp_path / "x", [EXPLORE])
+    stored.play(EXPLORE, "t#0-3", None, steps=())
+    (episode,) = stored.folder.episodes()
+    keys = episode.model_dump(include={"arm", "task", "attempt"})
+    with stored.folder.appending() as append:
+        for number, parent in enumerate([None, 0, 1, 1]):
+            links = [Node("link", f"Link {bid}", id=bid) for bid in "123"]
+            page = StoredPage.of(Page(f"http://site.test/{number}", "", Node("root", children=links)))
+            append(PageRecord(**keys, number=number, parent=parent, action=f"click('{number}')", page=page))
+    exploration = Exploration(SimpleNamespace(env=None, config=None), None, None, stored.folder, None)
+    exploration._recall([], [episode])
+    assert sum(exploration._chooser._kinds.values()) == 3
 
 
 async def test_nothing_is_learned_from_a_test(tmp_path):

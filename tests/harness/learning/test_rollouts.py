@@ -20,9 +20,12 @@ from agent.situation import Situation
 from harness.browser import BrowserSettings
 from harness.browser.chromium import launch
 from harness.learning.recipes import recipe_of
-from harness.learning.rollouts.choices import _on_the_direct_way
+from harness.learning.rollouts.choices import _choices, _on_the_direct_way, _Step
 from harness.learning.rollouts.reading import worth
-from rankers.preferences.examples import Preference
+from harness.learning.rollouts.rounds import within_reach
+from harness.running.store import RunFolder
+from rankers.improving import hardest_first
+from rankers.preferences.examples import Negative, Option, Preference
 from rankers.segments import SegmentPair
 from tests.agent.local.tiny_models import save_encoder, save_model
 from tests.harness.learning.test_train import moved
@@ -267,3 +270,45 @@ async def test_the_gap_recovered_is_over_shared_held_out_tasks(tmp_path):
 def test_a_detour_is_left_out_and_a_step_that_shows_no_change_is_not(states, kept):
     steps = [SimpleNamespace(situation=Situation("", Page(state, "", Node("root")))) for state in states]
     assert _on_the_direct_way(SimpleNamespace(steps=steps)) == [mark == "1" for mark in kept]
+
+
+def test_only_templates_that_are_sometimes_solved_are_practised(tmp_path):
+    stored = StoredRun(tmp_path / "run", ["react"])
+    marks = {"easy": [1, 1], "mixed": [0, 1], "hard": [0, 0], "unscored": [1, None]}
+    for template, own in marks.items():
+        for task, mark in enumerate(own):
+            stored.play("react", f"{template}.{task}", mark, template=template)
+    assert within_reach(RunFolder(stored.path).episodes()) == {"mixed"}
+
+
+def choice(action, votes, way=(), rule="search", **rivals):
+    return Preference(
+        **{"state": "s", "site": "shop", "source": "run", "task": "t", "goal": "Buy.", "split": "train"},
+        way=tuple(("s", each) for each in way),
+        positive=Option(action=action, votes=votes),
+        negatives=[Negative(action=other, votes=own, rule=rule) for other, own in rivals.items()],
+    )
+
+
+def test_of_two_solutions_the_shorter_is_taught_and_then_the_policys_own():
+    def taught(greedy_steps, greedy_solves=True):
+        greedy = [choice("a", 1, way="a" * number) for number in range(greedy_steps)]
+        played = [
+            (SimpleNamespace(success=solved, verdict=solved), [_Step(each, True) for each in steps])
+            for solved, steps in ((True, [choice("b", 3, a=15, c=2)]), (greedy_solves, greedy))
+        ]
+        (step,) = _choices(played)
+        return (
+            step.positive.action,
+            step.positive.votes,
+            [(each.action, each.rule) for each in step.negatives],
+        )
+
+    assert taught(1) == ("a", 15, [("c", "search")])
+    assert taught(2) == ("b", 3, [("c", "search")])
+    assert taught(1, greedy_solves=False) == ("b", 3, [("a", "outcome"), ("c", "search")])
+
+
+def test_failures_are_trained_on_first_and_then_the_least_voted():
+    sure, unsure, failed = choice("a", 18, b=2), choice("a", 2, b=18), choice("a", 19, rule="outcome", b=1)
+    assert hardest_first([sure, choice("a", 1), unsure, failed]) == [failed, unsure, sure]

@@ -10,6 +10,7 @@ from rich.console import Console
 from agent.errors import SetupError
 from harness.config.compose import compose_config
 from harness.config.schema import RunConfig
+from harness.reporting.publish import report
 from harness.running.runner import run
 from harness.running.store import RunFolder
 from harness.scoring.rescoring import rescore
@@ -62,6 +63,7 @@ async def test_a_run_is_judged_again_and_left_as_it_is(serve, tmp_path, monkeypa
         console,
     )
     assert totals(first) == (3, 1, 1)
+    report([first], console, parquet=True)
     original = contents(first)
 
     async def rescored(source, name, *overrides):
@@ -71,6 +73,7 @@ async def test_a_run_is_judged_again_and_left_as_it_is(serve, tmp_path, monkeypa
 
     verdicts["scripted"] = "correct"
     assert await rescored("first", "graded") == ((3, 2, 0), 1)
+    assert not list((tmp_path / "graded").glob("*.parquet")), "They would hold the old scores."
     assert {episode.stop_reason for episode in RunFolder(tmp_path / "graded").episodes()} == {"answered"}
     assert await rescored("graded", "webarena", "profile=webarena") == ((3, 3, 0), 0)
     assert "react, task substring: failure -> success" in console.file.getvalue()

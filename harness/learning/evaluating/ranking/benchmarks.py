@@ -9,7 +9,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import ConfigDict, Field, NonNegativeInt, ValidationError
+from pydantic import ConfigDict, Field, NonNegativeInt
 
 from agent.actions import Action, parse_action
 from agent.errors import ActionError, SetupError
@@ -18,7 +18,7 @@ from agent.records import Record
 from agent.situation import Turn
 from harness.learning.evaluating.ranking.cases import Case, Pair, digest_of, in_seeded_order
 from harness.learning.evaluating.ranking.prompts import Scene, Step, read_prompt
-from harness.learning.sources.lines import objects
+from harness.learning.sources.lines import checked, objects
 from rankers.published.quoted import QuotedCandidate, QuotedSituation
 
 _PAIRS_TO_A_STATE = 4
@@ -102,20 +102,11 @@ def _rows(file: Path) -> Iterator[tuple[str, dict[str, Any]]]:
         raise SetupError(f"{file} cannot be read ({error}). Give a whole Parquet file.") from None
 
 
-def _checked[R: _Row](kind: type[R], row: dict[str, Any], where: str) -> R:
-    try:
-        return kind.model_validate(row)
-    except ValidationError as error:
-        problem = error.errors()[0]
-        column = ".".join(map(str, problem["loc"]))
-        raise SetupError(f"{where}: {column}: {problem['msg']}. Give the benchmark as released.") from None
-
-
 def _prm_cases(rows: _Rows) -> list[Case]:
     groups: defaultdict[tuple[str, str, Scene], list[Pair]] = defaultdict(list)
     sizes: Counter[str] = Counter()
     for where, given in rows:
-        row = _checked(_PRMRow, given, where)
+        row = checked(_PRMRow, given, where)
         try:
             scene, first, second = read_prompt(row.prompt)
         except ValueError as error:
@@ -138,7 +129,7 @@ def _prm_cases(rows: _Rows) -> list[Case]:
 def _reward_cases(rows: _Rows) -> list[Case]:
     cases = []
     for where, given in rows:
-        row = _checked(_RewardRow, given, where)
+        row = checked(_RewardRow, given, where)
         # The histories run on past this step, and so hold its answer.
         before = zip(row.thought_history[: row.step_id], row.action_history, strict=False)
         history = tuple(Step(thought=thought, action=action) for thought, action in before)
