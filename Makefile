@@ -87,11 +87,12 @@ after = arms=react models.policy.adapter=results/rounds-$(1)/round-1/policy/grpo
 # A round of learning on each site, and the test tasks before and after it. It shares the study's runs.
 learning: setup .venv/installed-dev
 	$(BIN)/python -m harness.envs.gitea.install
-	$(ROUND) env=miniwob play.env.tasks=all play.max_steps=10 collect.env.instances=10 out=results/rounds-miniwob
+	$(ROUND) env=miniwob play.env.tasks=all play.max_steps=10 collect.env.instances=5 \
+		practise.env.instances=16 evaluate.env.instances=4 out=results/rounds-miniwob
 	$(MINIWOB) env.instances=4 $(BEFORE) out=$(RUNS)/miniwob
 	$(MINIWOB) env.instances=4 $(call after,miniwob)
-	$(ROUND) env=gitea collect.env.count=80 evaluate.env.count=20 improve.dpo.steps=30 improve.grpo.steps=4 \
-		out=results/rounds-gitea
+	$(ROUND) env=gitea collect.env.count=46 practise.env.count=92 evaluate.env.count=10 \
+		improve.dpo.steps=40 improve.grpo.steps=4 out=results/rounds-gitea
 	$(GITEA) env.count=60 $(BEFORE) out=$(RUNS)/gitea-controls
 	$(GITEA) env.count=60 $(call after,gitea)
 	$(BIN)/python -m harness.evaluate recipe=learning

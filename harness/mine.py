@@ -18,7 +18,7 @@ From a preference set (data=DIR) to another (out=DIR); each resumes, and steps=N
   sample: a policy's own wrong proposals as the negatives, to test rankers on
 
 From runs on the training split (sources=[A,B]), for docs/learning.md:
-  choices: what search picked in the episodes that it solved     out=DIR (results/choices)
+  choices: the steps of each task's shortest solution     out=DIR (results/choices)
   segments: labelled pairs of 2 to 8 steps, and a page to label more on     out=DIR (results/segments)
     labels=FILE     judge.provider=openai judge.name=MODEL     ask=N (100)     hints=FILE
 

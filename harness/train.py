@@ -13,6 +13,7 @@ settings (docs/world-models.md, docs/rankers.md and docs/learning.md have them a
 
 rounds: play with search, label, train, and play without search, again and again
   env=NAME     rounds=N (2)     out=DIR (results/rounds)     play.KEY=VALUE for a setting of harness.run
+  collect.KEY, practise.KEY, evaluate.KEY     the same, for one of a round's runs
 
 Needs the extra `train`.
 

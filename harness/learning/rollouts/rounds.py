@@ -14,6 +14,7 @@ from agent.files import write_whole
 from agent.models.local import CrossEncoder
 from agent.models.settings import TRAINING_RECORD
 from agent.records.stored import EpisodeRecord
+from harness.config.assembly import Assembly
 from harness.config.compose import compose_config
 from harness.config.schema import RunConfig
 from harness.config.validation import validated
@@ -81,7 +82,9 @@ class Rounds:
         require_trainers()
         self._recipes(1, first, first)
         for name, own in (("collect", {}), ("practise", self.practise or {})):
-            if self._config(self.collect, own).env.get("split", "train") != "train":
+            config = self._config(self.collect, own)
+            Assembly(config, self.out, with_models=False)
+            if config.env.get("split", "train") != "train":
                 raise SetupError(f"Only training tasks may be learned from. Leave {name}.env.split=train.")
         if self._config(self.evaluate).env.get("split") in ("train", "all"):
             raise SetupError("evaluate.env.split must be validation or test.")
@@ -123,7 +126,7 @@ class Rounds:
 
     def _played(self, number: int) -> list[Path]:
         practice = self._folder(number, "practise")
-        return [self._folder(number, "collect"), *([practice] if practice.exists() else [])]
+        return [self._folder(number, "collect"), *([practice] if RunFolder(practice).episodes() else [])]
 
     def _recipes(self, number: int, latest: _Adapters, first: _Adapters) -> dict[str, Recipe]:
         """The reward model learns afresh from all rounds, and the policy goes on from the last."""

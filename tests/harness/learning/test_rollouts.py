@@ -23,6 +23,7 @@ from harness.learning.recipes import recipe_of
 from harness.learning.rollouts.choices import _choices, _on_the_direct_way, _Step
 from harness.learning.rollouts.reading import worth
 from harness.learning.rollouts.rounds import within_reach
+from harness.running.runner import run
 from harness.running.store import RunFolder
 from rankers.improving import hardest_first
 from rankers.preferences.examples import Negative, Option, Preference
@@ -32,7 +33,7 @@ from tests.harness.learning.test_train import moved
 from tests.harness.reporting.stored_runs import StoredRun
 from tests.support.model_server import prompt_of, role_of
 from tests.support.recipes import command
-from tests.support.runs import run_to_text
+from tests.support.runs import configure, run_to_text
 from tests.support.shop import Shop, task_of
 
 TASKS = 13
@@ -227,10 +228,18 @@ async def test_the_rounds_run_from_end_to_end_and_resume(here, monkeypatch):
         await command("train", *line, "improve.dpo.stepz=1")
     with pytest.raises(SetupError, match="Only training tasks"):
         await command("train", *line, "collect.env.split=test")
+    with pytest.raises(SetupError, match=r"Did you mean (env\.)?instances"):
+        await command("train", *line, "practise.env.instance=2")
     assert not Path("results").exists()
 
     said = await rounds()
     assert re.search(r"round 0 +\d+% \(\d of 1\).*\nround 1 +\d+% \(\d of 1\)", said)
+    collected, practised = (
+        {each.task for each in RunFolder(Path("results/rounds/round-1", name)).episodes()}
+        for name in ("collect", "practise")
+    )
+    choices = DataSet(Path("results/rounds/round-1/choices"), "preferences").read(Preference)
+    assert len(collected | practised) == 2 and {each.task for each in choices} == collected | practised
     manifest = json.loads(Path("results/rounds/round-1/evaluate/run.json").read_text())
     assert "round-1/policy/grpo@" in manifest["models"]["react"]["policy"]
     weights = load_file("results/rounds/round-1/policy/grpo/adapter_model.safetensors")
@@ -242,26 +251,26 @@ async def test_the_rounds_run_from_end_to_end_and_resume(here, monkeypatch):
 
 
 async def test_the_gap_recovered_is_over_shared_held_out_tasks(tmp_path):
-    def run(name, split="test", max_steps=10, **arms):
+    def stored_run(name, split="test", max_steps=10, **arms):
         stored = StoredRun(tmp_path / name, arms, config={"max_steps": max_steps})
         for arm, marks in arms.items():
             for task, mark in enumerate(marks):
                 stored.play(arm, task, int(mark), labels={"split": split})
         return stored.path
 
-    before, out = run("before", react="100001", bo5_state="111110"), tmp_path / "learning.json"
+    before, out = stored_run("before", react="100001", bo5_state="111110"), tmp_path / "learning.json"
 
     async def measure(after):
         pair = f"{{before: {before}, after: {after}}}"
         await command("evaluate", "recipe=learning", f"runs={{miniwob: {pair}, gitea: null}}", f"out={out}")
         return json.loads(out.read_text())
 
-    figures = await measure(run("after", react="11110"))
+    figures = await measure(stored_run("after", react="11110"))
     assert (figures["gap_recovered"], figures["shaping_auc"]) == (0.75, 0.5)
     with pytest.raises(SetupError, match="validation or test"):
-        await measure(run("seen", "train", react="11110"))
+        await measure(stored_run("seen", "train", react="11110"))
     with pytest.raises(SetupError, match="max_steps is 10 in"):
-        await measure(run("longer", max_steps=20, react="11110"))
+        await measure(stored_run("longer", max_steps=20, react="11110"))
 
 
 @pytest.mark.parametrize(
@@ -279,6 +288,12 @@ def test_only_templates_that_are_sometimes_solved_are_practised(tmp_path):
         for task, mark in enumerate(own):
             stored.play("react", f"{template}.{task}", mark, template=template)
     assert within_reach(RunFolder(stored.path).episodes()) == {"mixed"}
+
+
+async def test_a_run_with_no_task_of_the_templates_plays_nothing(tmp_path):
+    async with Shop(tmp_path, ["Mug"]) as shop:
+        await run(configure(*shop.line), Console(quiet=True), templates={"another"})
+    assert not RunFolder(shop.out).episodes() and not shop.tasks_asked()
 
 
 def choice(action, votes, way=(), rule="search", **rivals):
