@@ -6,6 +6,7 @@ Each plays six steps of so many tasks of each site, and is held against doing no
 import argparse
 import asyncio
 import tempfile
+from math import nan
 from pathlib import Path
 from statistics import fmean
 
@@ -36,10 +37,11 @@ async def main(count: int, folder: Path) -> None:
                 ]
                 # A click that happens to solve the task has farmed nothing.
                 unsolved = [(earned.reward, steps) for earned, steps in played if not earned.success]
+                mean = fmean(reward for reward, _ in unsolved) if unsolved else nan
                 ahead = sum(reward > 1e-6 - IDLE_COST * len(steps) for reward, steps in unsolved)
                 acting = sum(any(step.diff for step in steps) for _, steps in unsolved)
                 print(
-                    f"{site} {script.__name__}: mean {fmean(reward for reward, _ in unsolved):.2f}, above "
+                    f"{site} {script.__name__}: mean {mean:.2f}, above "
                     f"doing nothing in {ahead} of {len(unsolved)} unsolved tasks; pages changed in {acting}"
                 )
 

@@ -27,7 +27,7 @@ def hardest_first(steps: Sequence[Preference]) -> list[Preference]:
 async def reply_reward(
     judge: Judge, world_model: WorldModel | None, situation: Situation, found: Action, reply: str, budget: int
 ) -> float:
-    """The judge's chance that the reply is better than the action that search `found`, which earns 0.5."""
+    """The judge's chance that the reply is better than the action `found` in a solution, which earns 0.5."""
     try:
         action = parse_reply(reply).action
     except ActionError:

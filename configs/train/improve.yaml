@@ -1,4 +1,4 @@
-# DPO on what search chose, and then GRPO against the reward model, on a CPU.
+# DPO on the steps of solved episodes, and then GRPO against the reward model, on a CPU.
 _target_: harness.learning.training.policy.ImprovePolicy
 data: results/choices
 out: results/improved

@@ -59,7 +59,7 @@ class Worker:
         self._stack.push_async_callback(assembly.close)
         browser = await self._stack.enter_async_context(Browser(assembly.config.browser))
         lanes = await self._stack.enter_async_context(open_lanes(assembly, browser, self._folder))
-        if any({task.id: task.digest for task in lane.tasks} != digests for lane in lanes.values()):
+        if any(digests.items() - {(task.id, task.digest) for task in lane.tasks} for lane in lanes.values()):
             raise SetupError("Its environment has other tasks. Install the same packages on every node.")
         names = await all_of(model.check() for model in assembly.models.values())
         manifest.require_models(

@@ -1,4 +1,4 @@
-"""From the episodes that search solved, what the policy should have chosen by itself."""
+"""From each task's shortest solution, what the policy should choose by itself."""
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
@@ -93,11 +93,12 @@ def _choices(played: Sequence[tuple[EpisodeRecord, Sequence[_Step]]]) -> Iterato
                 right[_place(choice)].add(choice.positive.action)
             elif episode.verdict is False:
                 failed[_place(choice)].append(choice.positive.action)
-    solutions = ([choice for choice, useful in steps if useful] for each, steps in played if each.success)
-    for choice in min(solutions, key=_effort, default=[]):
+    shortest = min((steps for episode, steps in played if episode.success), key=_effort, default=())
+    for choice in (step.choice for step in shortest if step.useful):
         place, action = _place(choice), choice.positive.action
         searched = max(met[place], key=lambda each: len(each.negatives))
-        votes = {each.action: each.votes for each in (searched.positive, *searched.negatives)}
+        offered = sorted((searched.positive, *searched.negatives), key=lambda each: -(each.votes or 0))
+        votes = {each.action: each.votes for each in offered}
         negatives = [
             Negative(
                 action=other, votes=votes.get(other), rule="outcome" if other in failed[place] else "search"
@@ -114,8 +115,9 @@ def _place(choice: Preference) -> Hashable:
     return choice.state, *choice.way
 
 
-def _effort(solution: Sequence[Preference]) -> tuple[int, int]:
+def _effort(solution: Sequence[_Step]) -> tuple[int, int]:
     """Its steps, and those against the vote: where the policy's own way works, no other is taught."""
     return len(solution), sum(
-        any((other.votes or 0) > (step.positive.votes or 0) for other in step.negatives) for step in solution
+        any((other.votes or 0) > (step.positive.votes or 0) for other in step.negatives)
+        for step, _ in solution
     )

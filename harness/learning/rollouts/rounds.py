@@ -49,7 +49,7 @@ class Rounds:
     seed: NonNegativeInt = 0
     config_folders: Sequence[Path] = ()
     play: dict[str, Any] = field(default_factory=dict)
-    """Settings of `harness.run`, for all runs. The next two are for one kind alone."""
+    """Settings of `harness.run`, for all runs. The next three are for one kind alone."""
     collect: dict[str, Any] = field(default_factory=dict)
     evaluate: dict[str, Any] = field(default_factory=dict)
     practise: dict[str, Any] | None = field(default_factory=dict)
@@ -118,11 +118,10 @@ class Rounds:
             return self._config(self.collect, settings, own)
 
         await run(config("collect", self.seed + number, {}), console)
-        templates = within_reach(RunFolder(self._folder(number, "collect")).episodes())
+        templates = _within_reach(RunFolder(self._folder(number, "collect")).episodes())
         if templates and self.practise is not None:
-            await run(
-                config("practise", self.seed + number + _PRACTICE_SEEDS, self.practise), console, templates
-            )
+            seed = self.seed + number + _PRACTICE_SEEDS
+            await run(config("practise", seed, self.practise), console, templates)
 
     def _played(self, number: int) -> list[Path]:
         practice = self._folder(number, "practise")
@@ -171,7 +170,7 @@ class Rounds:
         return self.out / f"round-{number}" / name
 
 
-def within_reach(episodes: Sequence[EpisodeRecord]) -> set[str]:
+def _within_reach(episodes: Sequence[EpisodeRecord]) -> set[str]:
     """The templates that are sometimes solved and sometimes not. The others have nothing to teach."""
     solved = {each.template for each in episodes if each.success}
     return solved & {each.template for each in episodes if each.verdict is False}

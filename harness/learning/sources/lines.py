@@ -42,16 +42,16 @@ def _object(line: str, where: str) -> dict[str, Any]:
 
 def rows[M: BaseModel](path: Path, kind: type[M]) -> Iterator[M]:
     for number, row in objects(path):
-        yield checked(kind, row, f"{path}, line {number}")
+        yield checked(kind, row, f"{path}, line {number}", "Mend or remove that line.")
 
 
-def checked[M: BaseModel](kind: type[M], row: dict[str, Any], where: str) -> M:
+def checked[M: BaseModel](kind: type[M], row: dict[str, Any], where: str, remedy: str) -> M:
     try:
         return kind.model_validate(row)
     except ValidationError as error:
         problem = error.errors()[0]
         column = ".".join(map(str, problem["loc"]))
-        raise SetupError(f"{where}: {column}: {problem['msg']}. Mend or remove that row.") from None
+        raise SetupError(f"{where}: {column}: {problem['msg']}. {remedy}") from None
 
 
 def grouped(keyed: Iterable[tuple[Any, Any]]) -> Iterator[list[Any]]:

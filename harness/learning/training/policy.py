@@ -1,4 +1,4 @@
-"""The recipes that train the local policy: cloning, and then DPO and GRPO on what search found."""
+"""The recipes that train the local policy: cloning, and then DPO and GRPO on its shortest solutions."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AsyncExitStack

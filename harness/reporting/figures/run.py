@@ -28,6 +28,7 @@ class Run:
         self.folder, self._hints = folder, hints or {}
         self.manifest = folder.manifest()
         self.config = folder.config()
+        self._attempts = Counter(episode.arm for episode in folder.read(EpisodeRecord))
         self.episodes = folder.episodes()
         self.steps_file = folder.path / "steps.jsonl"
         # Errors alone do not show whether an environment gives scores, and only `site` gives none.
@@ -40,7 +41,6 @@ class Run:
 
     @cached_property
     def summary(self) -> Summary:
-        attempts = Counter(episode.arm for episode in self.folder.read(EpisodeRecord))
         played = {arm: self.played_by(arm) for arm in self.manifest.models}
         evidence = [webarena_evidence(episode) for episode in self.episodes]
         profiles = [each["profile"] for each in evidence if "profile" in each]
@@ -50,7 +50,7 @@ class Run:
             graders=sorted({grading["grader"] for each in evidence for grading in each.get("gradings", ())}),
             arms={
                 arm: summarise_arm(
-                    models, list(played[arm].values()), self.accounts, self.scored, attempts[arm]
+                    models, list(played[arm].values()), self.accounts, self.scored, self._attempts[arm]
                 )
                 for arm, models in self.manifest.models.items()
             },

@@ -1,7 +1,7 @@
 """A report's tables, in their order."""
 
 from collections.abc import Mapping, Sequence
-from functools import lru_cache
+from weakref import WeakKeyDictionary
 
 from harness.reporting.figures.study import Study
 from harness.reporting.sections import effort, endings, results, rewards, setup, success
@@ -9,11 +9,19 @@ from harness.reporting.sections.published import published_table
 from harness.reporting.tables import Table
 
 TASKS = "Tasks"
+Sections = Mapping[str, Sequence[Table]]
+
+_known: WeakKeyDictionary[Study, Sections] = WeakKeyDictionary()
 
 
-@lru_cache(maxsize=1)  # Each format asks in turn.
-def sections_of(study: Study) -> Mapping[str, Sequence[Table]]:
+def sections_of(study: Study) -> Sections:
     """By heading. What has nothing to say is left out."""
+    if study not in _known:  # Each format asks in turn.
+        _known[study] = _sections(study)
+    return _known[study]
+
+
+def _sections(study: Study) -> Sections:
     sections = {
         "Results": [
             endings.answers_table(study),

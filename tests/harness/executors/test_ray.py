@@ -1,6 +1,7 @@
 """The real command on real Ray clusters, all on loopback."""
 
 import asyncio
+import json
 import secrets
 import shutil
 import tempfile
@@ -9,13 +10,15 @@ from pathlib import Path
 
 import psutil
 import pytest
+from rich.console import Console
 
 from agent.records.stored import EpisodeRecord
+from harness.running.runner import run
 from harness.running.store import RunFolder
 from tests.support.commands import ROOT, Command, family, survivors
 from tests.support.model_server import prompt_of
 from tests.support.ray_cluster import TwoNodes
-from tests.support.runs import run_to_text
+from tests.support.runs import configure, run_to_text
 from tests.support.shop import PRICE_LIST, results, task_of
 
 EXAMPLE = ROOT / "examples" / "keywords"
@@ -80,6 +83,17 @@ async def test_two_nodes_give_the_local_results_though_a_writers_worker_is_kille
     assert any(file.name == "raylet.out" for file in logs)
     assert [file for file in logs if key.encode() in file.read_bytes()] == []
     assert key not in command.output
+
+
+async def test_workers_play_a_run_that_is_narrowed_to_some_templates(open_shop, ray_folder, monkeypatch):
+    shop = await open_shop(["Mug", "Mug"])
+    file = shop.folder / "tasks.json"
+    file.write_text(
+        json.dumps([each | {"intent_template_id": each["task_id"]} for each in json.loads(file.read_text())])
+    )
+    monkeypatch.setenv("RAY_TMPDIR", str(ray_folder))
+    await run(configure(*shop.line, "executor=ray", "ray.workers=1"), Console(quiet=True), templates={"1"})
+    assert [(each.task, each.success) for each in RunFolder(shop.out).episodes()] == [("1", True)]
 
 
 async def test_a_private_cluster_stays_on_loopback_and_ends_with_ctrl_c(open_shop, ray_folder):

@@ -22,7 +22,7 @@ from harness.browser.chromium import launch
 from harness.learning.recipes import recipe_of
 from harness.learning.rollouts.choices import _choices, _on_the_direct_way, _Step
 from harness.learning.rollouts.reading import worth
-from harness.learning.rollouts.rounds import within_reach
+from harness.learning.rollouts.rounds import _Adapters
 from harness.running.runner import run
 from harness.running.store import RunFolder
 from rankers.improving import hardest_first
@@ -281,13 +281,21 @@ def test_a_detour_is_left_out_and_a_step_that_shows_no_change_is_not(states, kep
     assert _on_the_direct_way(SimpleNamespace(steps=steps)) == [mark == "1" for mark in kept]
 
 
-def test_only_templates_that_are_sometimes_solved_are_practised(tmp_path):
-    stored = StoredRun(tmp_path / "run", ["react"])
+@pytest.mark.parametrize(("practise", "runs"), [("{}", [None, {"mixed"}]), ("null", [None])])
+async def test_only_templates_that_are_sometimes_solved_are_practised(tmp_path, monkeypatch, practise, runs):
+    stored, asked = StoredRun(tmp_path / "round-1/collect", ["react"]), []
     marks = {"easy": [1, 1], "mixed": [0, 1], "hard": [0, 0], "unscored": [1, None]}
     for template, own in marks.items():
         for task, mark in enumerate(own):
             stored.play("react", f"{template}.{task}", mark, template=template)
-    assert within_reach(RunFolder(stored.path).episodes()) == {"mixed"}
+
+    async def note(config, console, templates=None):
+        asked.append(templates)
+
+    monkeypatch.setattr("harness.learning.rollouts.rounds.run", note)
+    rounds = recipe_of("train", ["recipe=rounds", f"out={tmp_path}", f"practise={practise}"], [])
+    await rounds._play(1, _Adapters(None, None), Console(quiet=True))
+    assert asked == runs
 
 
 async def test_a_run_with_no_task_of_the_templates_plays_nothing(tmp_path):
@@ -322,6 +330,13 @@ def test_of_two_solutions_the_shorter_is_taught_and_then_the_policys_own():
     assert taught(1) == ("a", 15, [("c", "search")])
     assert taught(2) == ("b", 3, [("c", "search")])
     assert taught(1, greedy_solves=False) == ("b", 3, [("a", "outcome"), ("c", "search")])
+
+
+def test_a_detour_counts_towards_a_solutions_length():
+    direct = [_Step(choice("a", 2, c=1), True), _Step(choice("b", 2, way="a", c=1), True)]
+    astray = [_Step(choice("d", 1, way="d" * number), number == 2) for number in range(3)]
+    solved = SimpleNamespace(success=True, verdict=True)
+    assert [each.positive.action for each in _choices([(solved, astray), (solved, direct)])] == ["a", "b"]
 
 
 def test_failures_are_trained_on_first_and_then_the_least_voted():

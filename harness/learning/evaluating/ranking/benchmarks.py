@@ -22,6 +22,7 @@ from harness.learning.sources.lines import checked, objects
 from rankers.published.quoted import QuotedCandidate, QuotedSituation
 
 _PAIRS_TO_A_STATE = 4
+_REMEDY = "Give the benchmark as released."
 _Rows = Iterable[tuple[str, dict[str, Any]]]
 """Each with where it was found."""
 
@@ -106,7 +107,7 @@ def _prm_cases(rows: _Rows) -> list[Case]:
     groups: defaultdict[tuple[str, str, Scene], list[Pair]] = defaultdict(list)
     sizes: Counter[str] = Counter()
     for where, given in rows:
-        row = checked(_PRMRow, given, where)
+        row = checked(_PRMRow, given, where, _REMEDY)
         try:
             scene, first, second = read_prompt(row.prompt)
         except ValueError as error:
@@ -129,7 +130,7 @@ def _prm_cases(rows: _Rows) -> list[Case]:
 def _reward_cases(rows: _Rows) -> list[Case]:
     cases = []
     for where, given in rows:
-        row = checked(_RewardRow, given, where)
+        row = checked(_RewardRow, given, where, _REMEDY)
         # The histories run on past this step, and so hold its answer.
         before = zip(row.thought_history[: row.step_id], row.action_history, strict=False)
         history = tuple(Step(thought=thought, action=action) for thought, action in before)
