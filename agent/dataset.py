@@ -62,7 +62,8 @@ class DataSet:
             self.description = Description.model_validate_json(text)
         except OSError, ValueError:
             raise SetupError(
-                f"{folder} is not a data set. Make one with `python -m harness.mine recipe={kind}`."
+                f"{folder} is not a data set. Make one with `python -m harness.mine recipe={kind}`, "
+                "and name its folder with data=."
             ) from None
         if self.description.kind != kind:
             raise SetupError(f"{folder} holds {self.description.kind}, and {kind} are needed here.")
