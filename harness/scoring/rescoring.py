@@ -50,8 +50,7 @@ async def rescore(run: Path, overrides: Sequence[str], console: Console) -> None
     finally:
         await grader.close()
 
-    outdated = shutil.ignore_patterns("episodes.jsonl", "*.parquet", "report_traces", ".*")
-    shutil.copytree(source.path, copy.path, ignore=outdated, dirs_exist_ok=True)
+    _copy_records(source.path, copy.path)
     with copy.appending() as append:
         for record in (*after, *marker.spans):
             append(record)
@@ -103,6 +102,14 @@ def _evidence(episode: EpisodeRecord) -> Evidence | None:
         raise SetupError(
             f"The evidence of {episode.arm} at task {episode.task} is damaged: {error}"
         ) from None
+
+
+def _copy_records(run: Path, copy: Path) -> None:
+    """Without what holds the old scores. An episode's downloads may have the same names, and are kept."""
+    outdated = shutil.ignore_patterns("episodes.jsonl", "*.parquet", "report_traces", ".*")
+    shutil.copytree(
+        run, copy, ignore=lambda at, names: outdated(at, names) if Path(at) == run else (), dirs_exist_ok=True
+    )
 
 
 def _destination(run: Path, out: Path | None) -> Path:

@@ -2,6 +2,7 @@
 
 import io
 import json
+from pathlib import Path
 
 import pytest
 from aiohttp import web
@@ -64,6 +65,10 @@ async def test_a_run_is_judged_again_and_left_as_it_is(serve, tmp_path, monkeypa
     )
     assert totals(first) == (3, 1, 1)
     report([first], console, parquet=True)
+    downloads = [Path("files/attempt", name) for name in ("orders.parquet", "episodes.jsonl", ".profile")]
+    (first / "files/attempt").mkdir(parents=True)
+    for download in downloads:
+        (first / download).write_text("downloaded")
     original = contents(first)
 
     async def rescored(source, name, *overrides):
@@ -74,6 +79,7 @@ async def test_a_run_is_judged_again_and_left_as_it_is(serve, tmp_path, monkeypa
     verdicts["scripted"] = "correct"
     assert await rescored("first", "graded") == ((3, 2, 0), 1)
     assert not list((tmp_path / "graded").glob("*.parquet")), "They would hold the old scores."
+    assert all((tmp_path / "graded" / download).exists() for download in downloads)
     assert {episode.stop_reason for episode in RunFolder(tmp_path / "graded").episodes()} == {"answered"}
     assert await rescored("graded", "webarena", "profile=webarena") == ((3, 3, 0), 0)
     assert "react, task substring: failure -> success" in console.file.getvalue()
