@@ -1,12 +1,15 @@
 """A small cross-encoder as the judge, for machines that cannot afford a language model."""
 
+from asyncio import Lock
 from collections.abc import Sequence
 from time import perf_counter
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from agent.models.local import CrossEncoder
 from agent.models.settings import ModelSettings
+from agent.page import Page
 from agent.protocols import Candidate
 from agent.records import Span, Usage
 from agent.records.accounts import report
@@ -33,7 +36,7 @@ class CrossEncoderJudge:
     async def compare(self, situation: Situation, shown: Sequence[Candidate]) -> Verdict:
         started = perf_counter()
         reader = self._readers[-1 if any(each.prediction for each in shown) else 0]
-        logits, tokens = await reader.encoder.score(reader.pairs(situation, shown))
+        logits, tokens = await reader.score(situation, shown)
         usage = Usage(prompt_tokens=tokens, cached_tokens=0, completion_tokens=0, reasoning_tokens=0, cost=0)
         report(
             Span(kind="call", role="ranker", name=self._name, seconds=perf_counter() - started, usage=usage)
@@ -45,8 +48,20 @@ class CrossEncoderJudge:
 class _Reader:
     def __init__(self, settings: ModelSettings) -> None:
         self.encoder, self._trained = CrossEncoder(settings.name, settings.adapter), settings.is_trained
+        # A tournament shows a candidate many times. No two arms hold one Page, so none saves another's time.
+        self._scored = WeakKeyDictionary[Page, dict[tuple[str, str], float]]()
+        self._scoring = Lock()
 
-    def pairs(self, situation: Situation, shown: Sequence[Candidate]) -> list[tuple[str, str]]:
+    async def score(self, situation: Situation, shown: Sequence[Candidate]) -> tuple[list[float], int]:
+        """Each one's logit, and the tokens that had to be read."""
+        wanted, known = self._pairs(situation, shown), self._scored.setdefault(situation.page, {})
+        async with self._scoring:
+            new = [pair for pair in dict.fromkeys(wanted) if pair not in known]
+            logits, tokens = await self.encoder.score(new)
+            known.update(zip(new, logits, strict=True))
+        return [known[pair] for pair in wanted], tokens
+
+    def _pairs(self, situation: Situation, shown: Sequence[Candidate]) -> list[tuple[str, str]]:
         if self._trained:
             query, passages = pairs(situation, shown)
             return [(query, passage) for passage in passages]

@@ -5,7 +5,8 @@ import pytest
 from agent.actions import Click
 from agent.models.settings import ModelSettings
 from agent.protocols import Candidate
-from rankers import JudgeSettings, LLMJudge
+from agent.records.accounts import reporting_to
+from rankers import BestOfN, JudgeSettings, Knockout, LLMJudge, RoundRobin
 from rankers.cross_encoder import CrossEncoderJudge
 from tests.support.model_server import prompt_of
 from tests.support.situations import situation
@@ -66,6 +67,21 @@ async def test_predictions_are_shown_and_reasoning_only_on_request(scripted, sho
     )
     assert "The cart opens." in prompt_of(server.requests[0])
     assert ("my hunch" in prompt_of(server.requests[0])) == shown
+
+
+async def test_a_cross_encoder_reads_a_candidate_once_in_a_tournament_and_afresh_in_another_arm():
+    judge = CrossEncoderJudge(
+        ModelSettings(provider="cross_encoder", name="cross-encoder/ms-marco-MiniLM-L6-v2")
+    )
+    candidates = [*PAIR, Candidate(Click("2"), prediction="Nothing."), Candidate(Click("1"))]
+    tokens, best = [], set()
+    for mode in (BestOfN, RoundRobin, Knockout):
+        spans = []
+        with reporting_to(spans.append):
+            scores = (await mode(judge).rank(situation("Open the cart."), candidates)).scores
+        tokens.append(sum(span.usage.prompt_tokens for span in spans))
+        best.add(scores.index(max(scores)))
+    assert tokens == [tokens[0]] * 3 and tokens[0] > 0 and len(best) == 1
 
 
 async def test_the_real_cross_encoder_reads_actions_and_predictions():
