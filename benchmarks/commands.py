@@ -1,26 +1,27 @@
-"""Every command on a small input and on ten times as much: `python -m benchmarks.commands [SIZE]`.
+"""Every command on a small input and on ten times as much: `python -m benchmarks.commands`.
 
 Each is a process of its own, and reads what the ones before it wrote. Prints Markdown.
 """
 
-import argparse
 import asyncio
 import os
 import shlex
-import sys
 import tempfile
-import time
 from pathlib import Path
 
+from benchmarks.processes import Spent, timed
 from tests.support.shop import Shop
 
-MINIWOB = (
-    "+env=miniwob env.split=train "
-    "env.tasks=[click-menu,click-tab-2,email-inbox-delete,login-user-popup,navigate-tree]"
-)
+TASKS = "[click-menu,click-tab-2,email-inbox-delete,login-user-popup,navigate-tree]"
+MINIWOB = f"+env=miniwob env.split=train env.tasks={TASKS}"
+SMALL_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
 
 def commands(size: int, shop: Shop) -> dict[str, str]:
+    def recipe(command: str, name: str, settings: str = "") -> dict[str, str]:
+        return {f"`{command} recipe={name}`": f"{command} recipe={name} {settings}"}
+
+    steps = f"supervised.steps={size}"
     return {
         "`run`, a scripted model": f"run {shlex.join(shop.line)}",
         "`rescore`": f"rescore {shop.out}",
@@ -28,54 +29,58 @@ def commands(size: int, shop: Shop) -> dict[str, str]:
         "max_steps=6 out=played",
         "`report`": "report played",
         "`rerank`": "rerank played",
-        "`evaluate recipe=study`": "evaluate recipe=study runs=[played] headline=[react,bo5_state]",
-        "`mine recipe=choices`": "mine recipe=choices sources=played",
-        "`mine recipe=segments`": "mine recipe=segments sources=played",
-        "`train recipe=reward_model`": f"train recipe=reward_model supervised.steps={size}",
-        "`train recipe=improve`": f"train recipe=improve dpo.steps={size} dpo.batch=1 grpo.steps=0",
+        **recipe("evaluate", "study", "runs=[played] headline=[react,bo5_state]"),
+        **recipe("mine", "choices", "sources=played"),
+        **recipe("mine", "segments", "sources=played"),
+        **recipe("train", "reward_model", steps),
+        **recipe("train", "improve", f"dpo.steps={size} dpo.batch=1 grpo.steps={size} grpo.batch=1"),
         "`explore`": f"explore {MINIWOB} env.instances={4 * size} actions={60 * size} out=explored",
-        "`mine recipe=branches`": "mine recipe=branches sources=explored",
-        "`mine recipe=memory`": "mine recipe=memory",
-        "`evaluate recipe=matching`": "evaluate recipe=matching only=[memory] second_matcher=null",
-        "`mine recipe=preferences`": "mine recipe=preferences sources=[played,explored]",
-        "`mine recipe=predict`": "mine recipe=predict",
-        "`train recipe=cross_encoder`": f"train recipe=cross_encoder supervised.steps={size}",
-        "`evaluate recipe=ranking`": "evaluate recipe=ranking data=results/preferences split=train "
-        "only=[graph] views=actions",
+        **recipe("mine", "branches", "sources=explored"),
+        **recipe("mine", "memory"),
+        **recipe("train", "world_model", f"{steps} grpo.steps=0"),
+        **recipe("evaluate", "matching", "only=[memory] second_matcher=null"),
+        **recipe("mine", "preferences", "sources=[played,explored]"),
+        **recipe("evaluate", "negatives", f"sample={5 * size}"),
+        **recipe("mine", "predict"),
+        **recipe("mine", "verify", f"teacher.provider=local teacher.name={SMALL_MODEL} steps={size}"),
+        **recipe("train", "policy", steps),
+        **recipe("mine", "sample", f"splits=train steps={size}"),
+        **recipe("train", "prm", steps),
+        **recipe("train", "cross_encoder", steps),
+        **recipe("evaluate", "ranking", "data=results/preferences split=train only=[graph] views=actions"),
+        **recipe(
+            "train",
+            "rounds",
+            f"rounds=1 play.env.tasks={TASKS} play.env.instances={size} play.max_steps=6 practise=null "
+            f"evaluate.arms=[react,bo5_state] reward_model.{steps} improve.dpo.steps={size} "
+            "improve.dpo.batch=1 improve.grpo.steps=0 out=rounds",
+        ),
+        **recipe(
+            "evaluate",
+            "learning",
+            "runs.miniwob.before=rounds/round-0/evaluate runs.miniwob.after=rounds/round-1/evaluate "
+            "runs.gitea=null",
+        ),
     }
 
 
-def timed(command: str) -> tuple[float, float]:
-    """Its seconds, and the most megabytes that one of its processes held."""
-    module, *arguments = shlex.split(command)
-    log = Path("log.txt")
-    output = [(os.POSIX_SPAWN_OPEN, 1, log, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600)]
-    line, started = [sys.executable, "-m", f"harness.{module}", *arguments], time.perf_counter()
-    _, status, used = os.wait4(os.posix_spawn(sys.executable, line, os.environ, file_actions=output), 0)
-    if status:
-        sys.exit(f"{log.read_text()}\nThis failed: {command}")
-    return time.perf_counter() - started, used.ru_maxrss / 1e3
-
-
-async def measure(size: int, folder: Path) -> dict[str, tuple[float, float]]:
+async def measure(size: int, folder: Path) -> dict[str, Spent]:
     folder.mkdir()
     os.chdir(folder)
     async with Shop(folder, ["Mug"] * 10 * size) as shop:
-        return {name: await asyncio.to_thread(timed, line) for name, line in commands(size, shop).items()}
+        lines = commands(size, shop).items()
+        return {name: await asyncio.to_thread(timed, *shlex.split(line)) for name, line in lines}
 
 
-async def main(size: int, folder: Path) -> None:
-    small, large = [await measure(each, folder / str(each)) for each in (size, 10 * size)]
+async def main(folder: Path) -> None:
+    small, large = [await measure(size, folder / str(size)) for size in (1, 10)]
     print("| Command | Small | Ten times | Memory, small | Ten times |\n|---|--:|--:|--:|--:|")
     for name in small:
-        (seconds, memory), (more_seconds, more_memory) = small[name], large[name]
-        print(
-            f"| {name} | {seconds:.1f} s | {more_seconds:.1f} s | {memory:,.0f} MB | {more_memory:,.0f} MB |"
-        )
+        both = small[name], large[name]
+        cells = [*(f"{each.seconds:.1f} s" for each in both), *(f"{each.megabytes:,.0f} MB" for each in both)]
+        print(f"| {name} | {' | '.join(cells)} |")
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("size", type=int, nargs="?", default=2)
     with tempfile.TemporaryDirectory() as temporary:
-        asyncio.run(main(parser.parse_args().size, Path(temporary)))
+        asyncio.run(main(Path(temporary)))

@@ -1,4 +1,4 @@
-"""How fast a large run's report builds and opens: `python benchmarks/report.py [EPISODES]`.
+"""How fast a large run's report builds and opens: `python -m benchmarks.report [EPISODES]`.
 
 The run is synthetic, so its success rates mean nothing. It needs about 0.5 GB of disk for 1,000 episodes.
 """
@@ -6,7 +6,6 @@ The run is synthetic, so its success rates mean nothing. It needs about 0.5 GB o
 import argparse
 import asyncio
 import json
-import os
 import random
 import string
 import sys
@@ -29,6 +28,7 @@ from agent.records.stored import (
     StepRecord,
     StopReason,
 )
+from benchmarks.processes import timed
 from harness.browser import BrowserSettings
 from harness.browser.chromium import launch
 from harness.running.store import Manifest, RunFolder
@@ -165,17 +165,8 @@ def write_run(path: Path, episodes: int) -> None:
 
 
 def time_building(path: Path) -> float:
-    started = time.perf_counter()
-    quiet = [(os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)]
-    command = [sys.executable, "-m", "harness.report", str(path)]
-    _, status, used = os.wait4(os.posix_spawn(sys.executable, command, os.environ, file_actions=quiet), 0)
-    if status:
-        sys.exit("The report failed.")
-    seconds = time.perf_counter() - started
-    print(
-        f"built in {seconds:.1f} s ({used.ru_utime + used.ru_stime:.1f} s of CPU), "
-        f"with {used.ru_maxrss / 1e3:.0f} MB of memory"
-    )
+    seconds, cpu_seconds, megabytes = timed("report", str(path))
+    print(f"built in {seconds:.1f} s ({cpu_seconds:.1f} s of CPU), with {megabytes:.0f} MB of memory")
     for name in ("steps.jsonl", "spans.jsonl", "report.html", "report_traces/*"):
         print(f"  {name}: {sum(file.stat().st_size for file in path.glob(name)) / 1e6:,.1f} MB")
     return seconds
