@@ -25,7 +25,7 @@ from agent.page.budget import NEXT_PART
 from agent.page.stored import StoredPage
 from agent.records import FORMAT_VERSION, Record
 from agent.records.versions import require_known_format
-from agent.situation import Situation
+from agent.situation import Situation, Turn
 
 Way = Sequence[tuple[str, str]]
 """Earlier steps, each as a page's state id and the action taken there."""
@@ -63,11 +63,12 @@ class DataSet:
         except OSError, ValueError:
             raise SetupError(
                 f"{folder} is not a data set. Make one with `python -m harness.mine recipe={kind}`, "
-                "and name its folder with data=."
+                "or give the folder of one that you have."
             ) from None
         if self.description.kind != kind:
             raise SetupError(f"{folder} holds {self.description.kind}, and {kind} are needed here.")
         self.page = lru_cache(maxsize=256)(self._page)
+        self._turn = lru_cache(maxsize=8192)(self._turn_between)  # The examples of a task share their ways.
 
     def read[R: Record](self, example: type[R]) -> Iterator[R]:
         with (self.folder / _EXAMPLES).open(encoding="utf-8-sig") as lines:
@@ -82,13 +83,12 @@ class DataSet:
         return [(self.page(state), parse_action(action)) for state, action in way]
 
     def situation(self, goal: str, way: Way, state: str) -> Situation:
-        steps = self.steps(way)
-        afters = [*(page for page, _ in steps[1:]), self.page(state)]
+        steps, states, last = self.steps(way), [*(before for before, _ in way), state], self.page(state)
         part = len(list(takewhile(lambda step: step[1] == NEXT_PART, reversed(steps))))
-        now = Situation(goal, afters[-1] if afters[-1].part == part else replace(afters[-1], part=part))
+        now = Situation(goal, last if last.part == part else replace(last, part=part))
         history = []
-        for (page, action), after in zip(steps, afters, strict=False):
-            turn = Situation(goal, page).turn(action, after)
+        for (page, action), before, after in zip(steps, states, states[1:], strict=False):
+            turn = self._turn(before, action, after)
             # The pages were kept from different visits, but in one visit an element keeps its id.
             again = moved(action, page, now.page)
             history.append(replace(turn, action=again, description=now.describe(again)) if again else turn)
@@ -98,6 +98,9 @@ class DataSet:
     def _pages(self) -> sqlite3.Connection:
         address = f"{(self.folder / _PAGES).resolve().as_uri()}?mode=ro"
         return sqlite3.connect(address, uri=True, check_same_thread=False)
+
+    def _turn_between(self, before: str, action: Action, after: str) -> Turn:
+        return Situation("", self.page(before)).turn(action, self.page(after))
 
     def _page(self, state: str) -> Page:
         try:

@@ -47,7 +47,7 @@ def evidence_for(case: dict[str, Any], spec: TaskSpec) -> Evidence:
 
 
 async def compare(path: Path) -> bool:
-    specs = {spec.old_task_id: spec for spec in load_tasks(lite_task_file(), SITES)}
+    specs = {spec.old_task_id: spec.with_sites(SITES) for spec in load_tasks(lite_task_file())}
     agreed = compared = crashed = 0
     for line in filter(str.strip, path.read_text("utf-8-sig").split("\n")):
         case = json.loads(line)

@@ -48,7 +48,7 @@ class _Judged:
             Comparison(round=round_number, shown=order, shares=verdict.shares, reply=verdict.reply)
             for order, verdict in zip(orders, verdicts, strict=True)
         ]
-        readable = [dict(zip(each.shown, each.shares, strict=True)) for each in comparisons if each.shares]
+        readable = [each.by_candidate for each in comparisons if each.shares]
         if readable:
             return _Match({i: fmean(shares[i] for shares in readable) for i in entrants}, comparisons)
         votes = sum(candidates[i].votes for i in entrants)

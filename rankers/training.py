@@ -3,6 +3,7 @@
 import random
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import cycle
 
 from agent.dataset import DataSet, taking_turns
@@ -27,6 +28,7 @@ class Examples:
     seed: int
     predictions: bool = False
 
+    @cached_property
     def steps(self) -> list[Preference]:
         steps = [step for step in self.data.read(Preference) if step.split == "train"]
         if self.predictions and not any(step.positive.prediction for step in steps):
@@ -44,7 +46,7 @@ class Examples:
         They go round without end, and each time a step has another draw of its negatives.
         """
         dice = random.Random(self.seed)
-        for step in cycle([step for step in self.steps() if step.negatives]):
+        for step in cycle([step for step in self.steps if step.negatives]):
             best, worse = step.positive, list(step.negatives)
             # Where the right action is not offered, it is better to read on than to do wrong.
             idle = next((each for each in worse if each.rule == READ_ON), None)
@@ -55,7 +57,7 @@ class Examples:
 
     def verdicts(self, layout: Layout) -> Iterator[tuple[list[Message], str]]:
         """For a generative ranker: each pair in both orders, so that it learns no favourite place."""
-        found = [(step.site, (step, negative)) for step in self.steps() for negative in step.negatives]
+        found = [(step.site, (step, negative)) for step in self.steps for negative in step.negatives]
         if layout.rationale and not all(negative.rationale for _, (_, negative) in found):
             raise SetupError(
                 f"{self.data.folder} has no rationales. Add them with `harness.mine recipe=verify`, "

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from statistics import fmean
 from typing import Literal
 
@@ -34,6 +35,7 @@ class Examples:
     """State ids."""
     shares: Mapping[str, int] | None = None
 
+    @cached_property
     def points(self) -> list[Point]:
         return [
             each
@@ -63,7 +65,7 @@ class Examples:
         return messages_for(situation, parse_action(branch.action), self.page_budget, self.brief)
 
     def _mixed[T](self, items_of: Callable[[Point], Sequence[T]]) -> Iterator[tuple[Point, T]]:
-        items = ((point.site, (point, item)) for point in self.points() for item in items_of(point))
+        items = ((point.site, (point, item)) for point in self.points for item in items_of(point))
         return taking_turns(items, self.seed, self.shares)
 
 

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from agent.actions.brackets import read_brackets
 from agent.actions.calls import ACTIONS, CALL_NAMES, build_action, read_call
@@ -53,6 +54,7 @@ def parse_reply(text: str) -> Reply:
     return Reply(meant.reading, text[: meant.start].strip())
 
 
+@lru_cache(maxsize=4096)
 def parse_action(text: str) -> Action:
     return parse_reply(f"<action>{text}</action>").action
 

@@ -39,18 +39,23 @@ _spelt: WeakKeyDictionary[Page, frozenset[str]] = WeakKeyDictionary()
 
 def page_kind(page: Page) -> str:
     """Such as `http://git.test/*/*/issues/*`. The query and fragment make no difference."""
-    return origin_of(page.url) + _starred(re.split(r"[?#]", relative(page.url, page))[0], page)[0]
+    return _kind_and_particulars(page)[0]
 
 
 def template_of(page: Page, bid: str) -> Template:
     identity, href = identities(page)[bid], page.elements[bid].url
-    _, own = _starred(re.split(r"[?#]", relative(page.url, page))[0], page)
+    kind, own = _kind_and_particulars(page)
     link, linked = _starred(relative(href, page), page) if href else ("", ())
     particulars = (*own, *linked)
     name = _WORD.sub(
         lambda word: "*" if word[0] in particulars or _PARTICULAR.search(word[0]) else word[0], identity.name
     )
-    return Template(page_kind(page), identity.context, identity.role, name, link, particulars)
+    return Template(kind, identity.context, identity.role, name, link, particulars)
+
+
+def _kind_and_particulars(page: Page) -> tuple[str, tuple[str, ...]]:
+    path, particulars = _starred(re.split(r"[?#]", relative(page.url, page))[0], page)
+    return origin_of(page.url) + path, particulars
 
 
 def _starred(address: str, page: Page) -> tuple[str, tuple[str, ...]]:

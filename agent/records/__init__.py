@@ -77,6 +77,11 @@ class Comparison(Record):
     """In the same order. None if the verdict was unreadable."""
     reply: str
 
+    @property
+    def by_candidate(self) -> dict[int, float]:
+        """The shares. Empty if the verdict was unreadable."""
+        return dict(zip(self.shown, self.shares, strict=True)) if self.shares else {}
+
 
 class Exchange(Record):
     """One request that a page made. Never its query, headers or body."""

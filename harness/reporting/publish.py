@@ -14,6 +14,7 @@ from harness.reporting.formats.markdown import markdown
 from harness.reporting.formats.screen import print_brief, print_in_full
 from harness.reporting.formats.spreadsheets import spreadsheets
 from harness.reporting.hints import read_hints
+from harness.reporting.sections import Sections, sections_of
 from harness.reporting.web.page import write_page
 from harness.running.store import RunFolder
 from harness.terminal import plain
@@ -26,7 +27,7 @@ def publish(folder: RunFolder, console: Console) -> None:
     study = Study([Run(folder)])
     # First, so that a disk too full for the report does not also hide the results.
     print_brief(study, console)
-    _write(study, folder, console)
+    _write(study, sections_of(study), folder, console)
 
 
 def report(
@@ -44,13 +45,14 @@ def report(
     target = RunFolder(out.expanduser()) if out else _usual_folder(study)
     if target.started and [target.path.resolve()] != list(folders):
         raise SetupError(f"{target.path} holds a run, whose own report would be lost. Give another --out.")
-    print_in_full(study, console)
+    sections = sections_of(study)
+    print_in_full(study, sections, console)
     target.path.mkdir(parents=True, exist_ok=True)
     if parquet:
         from harness.reporting.formats.parquet import write_parquet
 
         write_parquet(study, target.path)
-    _write(study, target, console)
+    _write(study, sections, target, console)
 
 
 def _usual_folder(study: Study) -> RunFolder:
@@ -59,11 +61,11 @@ def _usual_folder(study: Study) -> RunFolder:
     return RunFolder(first.folder.path.resolve().with_name(name)) if others else first.folder
 
 
-def _write(study: Study, folder: RunFolder, console: Console) -> None:
+def _write(study: Study, sections: Sections, folder: RunFolder, console: Console) -> None:
     first, *others = study.runs.values()
     if not others:
         write_whole(folder.path / "summary.json", first.summary.model_dump_json(indent=2))
-    for name, text in {"report.md": markdown(study), **spreadsheets(study)}.items():
+    for name, text in {"report.md": markdown(study, sections), **spreadsheets(study)}.items():
         write_whole(folder.path / name, text)
-    write_page(study, folder)
+    write_page(study, sections, folder)
     console.print(plain(f"Report: {folder.path / 'report.html'}"), soft_wrap=True)

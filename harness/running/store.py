@@ -3,7 +3,7 @@
 import json
 import mmap
 import os
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from io import FileIO
 from pathlib import Path
@@ -20,7 +20,7 @@ from agent.records.stored import EpisodeRecord, PageRecord, SpanRecord, StepReco
 from agent.records.versions import require_known_format
 from harness.nested import map_text
 
-_FILES: dict[type[Stored], str] = {
+FILES: dict[type[Stored], str] = {
     EpisodeRecord: "episodes.jsonl",
     StepRecord: "steps.jsonl",
     SpanRecord: "spans.jsonl",
@@ -75,9 +75,12 @@ class RunFolder:
                 return config
         raise SetupError(f"{file} is damaged. Restore it, or delete it to resume without its checks.")
 
+    def file(self, kind: type[Stored]) -> Path:
+        return self.path / FILES[kind]
+
     def read[S: Stored](self, kind: type[S]) -> Iterator[S]:
         """Passes over a last line that is cut short: it is being written, or was torn by a crash."""
-        file = self.path / _FILES[kind]
+        file = self.file(kind)
         if not file.exists():
             return
         with file.open("rb") as lines:
@@ -91,8 +94,7 @@ class RunFolder:
                     raise SetupError(f"Line {number} of {file} is damaged. Mend or delete it.") from None
 
     def episodes(self) -> list[EpisodeRecord]:
-        """The latest attempt of each arm at each task."""
-        return list({(episode.arm, episode.task): episode for episode in self.read(EpisodeRecord)}.values())
+        return latest(self.read(EpisodeRecord))
 
     def describe(self, config: dict[str, Any], manifest: Manifest) -> None:
         # First, since it marks the folder as a run's, which the next command may go on with.
@@ -132,12 +134,15 @@ class RunFolder:
     def appending(self, redact: Callable[[str], str] | None = None) -> Iterator[Callable[[Stored], None]]:
         """Holds the folder, and gives the function that stores a record."""
         with self.held(), ExitStack() as stack:
-            files = {
-                kind: stack.enter_context(FileIO(self.path / name, "a+")) for kind, name in _FILES.items()
-            }
+            files = {kind: stack.enter_context(FileIO(self.file(kind), "a+")) for kind in FILES}
             for file in files.values():
                 _mend_last_line(file)
             yield _Appender(files, redact)
+
+
+def latest(attempts: Iterable[EpisodeRecord]) -> list[EpisodeRecord]:
+    """Of each arm at each task."""
+    return list({(episode.arm, episode.task): episode for episode in attempts}.values())
 
 
 class _Appender:

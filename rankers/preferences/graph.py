@@ -44,11 +44,12 @@ class ElementGraph:
             nx.add_path(self.temporal, map(node_of, demonstration.moves))
         # Containment can be followed both ways, and time only forwards.
         self._combined = nx.compose(self.containment.to_directed(), self.temporal)
+        self._either_way = self._combined.to_undirected(as_view=True)
         self.hops_to = lru_cache(maxsize=64)(self._hops_to)
 
     def within(self, node: Hashable, hops: int) -> Mapping[Hashable, int]:
         """By edges of either kind, in either direction."""
-        return nx.single_source_shortest_path_length(self._combined.to_undirected(as_view=True), node, hops)
+        return nx.single_source_shortest_path_length(self._either_way, node, hops)
 
     def _hops_to(self, node: Hashable) -> Mapping[Hashable, int]:
         """From everything that has a way there."""

@@ -7,7 +7,7 @@ from agent.models.client import Model
 from agent.models.messages import Request
 from agent.situation import Situation
 from rankers.preferences.examples import Negative, Option, Rationale
-from rankers.published import Layout, answer, prompt, winner
+from rankers.published import Layout, answer, answer_pattern, prompt, winner
 from rankers.published.layout import Question
 
 TRIES = 5
@@ -32,8 +32,7 @@ async def verified(
     """The first reply that agrees with the label. None if all five tries disagree or are unreadable."""
     dice = random.Random(seed)
     # A tiny model does not keep to a format unless it is made to.
-    either = "|".join(answer(place, layout.question) for place in (0, 1))
-    pattern = rf"[^<]{{0,240}}(?:{either})" if teacher.settings.brief else None
+    pattern = rf"[^<]{{0,240}}(?:{answer_pattern(layout.question)})" if teacher.settings.brief else None
     for _ in range(TRIES):
         positive_first = dice.random() < 0.5
         pair = [positive.candidate(), negative.candidate()][:: 1 if positive_first else -1]

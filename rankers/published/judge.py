@@ -9,7 +9,7 @@ from agent.page import count_tokens
 from agent.protocols import Candidate
 from agent.situation import Situation
 from rankers.judge import Verdict
-from rankers.published.layout import Layout, answer, prompt, winner
+from rankers.published.layout import Layout, answer_pattern, prompt, winner
 
 _RATIONALE_TOKENS, _ANSWER_TOKENS = 2048, 32
 
@@ -28,14 +28,13 @@ class PairJudge:
 
     async def _reply(self, situation: Situation, first: Candidate, second: Candidate) -> str:
         layout = self.layout
-        either = "|".join(answer(index, layout.question) for index in (0, 1))
         while True:
             messages = prompt(situation, first, second, layout)
             request = Request(
                 messages,
                 max_tokens=_RATIONALE_TOKENS if layout.rationale else _ANSWER_TOKENS,
                 seed=situation.seed,
-                pattern=None if layout.rationale else either,
+                pattern=None if layout.rationale else answer_pattern(layout.question),
             )
             try:
                 return (await self.model.complete(request)).texts[0]

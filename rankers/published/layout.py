@@ -94,6 +94,10 @@ def answer(index: int, question: Question = "which") -> str:
     return f"<Answer>{_ANSWERS[question][index]}</Answer>"
 
 
+def answer_pattern(question: Question) -> str:
+    return f"{answer(0, question)}|{answer(1, question)}"
+
+
 def winner(reply: str) -> int | None:
     """0 or 1, whichever question was asked. None if the reply's last answer tag is not one clear verdict."""
     verdict = _VERDICT.fullmatch(tagged(reply, "Answer") or "")

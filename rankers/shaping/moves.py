@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from agent.actions import Action, Answer, Fill, Noop, SelectOption, Stop, parse_action
 from agent.errors import ActionError
@@ -97,7 +98,7 @@ class Move:
         enters = isinstance(self.action, Fill | SelectOption)
         return any(enters or line.endswith(_TWO_WAY_STATES) for line in own)
 
-    @property
+    @cached_property
     def claims_success(self) -> bool:
         """In an alert, or in plain text that came onto the same page."""
         texts = [

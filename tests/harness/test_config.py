@@ -21,7 +21,7 @@ def assemble(*overrides, folders=()):
 
 def test_each_shipped_arm_is_what_its_name_says(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    write_memory(tmp_path / "results" / "memory.jsonl", [], ["nothing"])
+    write_memory(tmp_path / "results" / "memory.jsonl", [], ["nothing"], {})
     with_a_policy = [arm for arm in choices("arms") if arm != "ranker_alone"]
     agents = assemble("+env=miniwob", "models=openai", f"arms=[{','.join(with_a_policy)}]").agents
     assert [agents[f"bo{count}_state"].policy.settings.candidates for count in (2, 5, 10)] == [2, 5, 10]

@@ -78,7 +78,7 @@ def test_each_site_is_split_alike_and_training_sees_only_its_share(tmp_path):
         [each[0] for each in examples.contrasts(1)],
     ):
         assert {prompt[-1].content.split()[1] for prompt in prompts} == allowed
-    pairs = Counter((real.after, other.after) for point in examples.points() for real, other in point.pairs())
+    pairs = Counter((real.after, other.after) for point in examples.points for real, other in point.pairs())
     for most in (1, 2):
         contrasts = list(examples.contrasts(most))
         assert Counter((real, other) for _, real, others in contrasts for other in others) == pairs

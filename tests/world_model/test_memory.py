@@ -14,7 +14,7 @@ from world_model.memory import witness_of, write_memory
 @pytest.fixture
 def remember(tmp_path):
     def build(*moves, fallback=None):
-        write_memory(tmp_path / "memory.jsonl", map(witness_of, moves), ["a test"])
+        write_memory(tmp_path / "memory.jsonl", map(witness_of, moves), ["a test"], {})
         return Memory(tmp_path / "memory.jsonl", fallback)
 
     return build

@@ -20,14 +20,11 @@ class Heading(Record):
 
 
 def write_memory(
-    file: Path,
-    witnesses: Iterable[Witness],
-    learned_from: Iterable[str],
-    origins: Mapping[str, str] | None = None,
+    file: Path, witnesses: Iterable[Witness], learned_from: Iterable[str], origins: Mapping[str, str]
 ) -> int:
     """Gives the number of witnesses."""
     lines = [json.dumps(each.model_dump(exclude_defaults=True)) for each in witnesses]
-    heading = Heading(learned_from=sorted(set(learned_from)), origins=dict(origins or {})).model_dump_json()
+    heading = Heading(learned_from=sorted(set(learned_from)), origins=dict(origins)).model_dump_json()
     write_whole(file, "\n".join([heading, *lines, ""]))
     return len(lines)
 

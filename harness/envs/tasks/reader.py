@@ -3,7 +3,7 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from decimal import Decimal
 from pathlib import Path
 
@@ -25,8 +25,8 @@ _WORDING = {
 }
 
 
-def load_tasks(path: str | Path, placeholders: Mapping[str, str] = {}) -> list[TaskSpec]:
-    """The file's tasks in order. Placeholders not given stay, and show in `TaskSpec.placeholders`."""
+def load_tasks(path: str | Path) -> list[TaskSpec]:
+    """The file's tasks in order. Their placeholders stay until `TaskSpec.with_sites` fills them."""
     specs: dict[str, TaskSpec] = {}
     faults = []
     for position, entry in enumerate(_entries(Path(path).expanduser()), start=1):
@@ -34,7 +34,6 @@ def load_tasks(path: str | Path, placeholders: Mapping[str, str] = {}) -> list[T
         task = f"entry {position}" if task_id in (None, "") else f"task {task_id}"
         try:
             spec = TaskSpec.model_validate(entry)
-            spec = spec.with_sites(placeholders) if placeholders else spec
         except ValidationError as error:
             faults += [f"{task}: {_describe(fault)}" for fault in error.errors()]
             continue

@@ -155,7 +155,7 @@ async def _accuracy(
         )
         for point in points
     ]
-    rate, interval = clustered_rate(list(map(sum, scores)), list(map(len, scores)))
+    rate, interval = clustered_rate(scores)
     return {
         "accuracy": round(rate, 4),
         "interval": [round(end, 4) for end in interval],

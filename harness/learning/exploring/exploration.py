@@ -6,14 +6,11 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import groupby
-from weakref import WeakKeyDictionary
 
 from playwright.async_api import Error as PlaywrightError
 from rich.console import Console
 
-from agent.actions import Action
 from agent.errors import EpisodeError, SetupError
-from agent.page import Page
 from agent.records.stored import EpisodeRecord, PageRecord, StopReason, Stored
 from harness.browser import Browser
 from harness.config.assembly import Assembly
@@ -81,19 +78,18 @@ class Exploration:
 
     def _recall(self, tasks: Sequence[Task], done: Sequence[EpisodeRecord]) -> None:
         families = {task.id: self._families[task.template] for task in tasks}
-        noted = WeakKeyDictionary[Page, set[Action]]()  # A round's trajectories share their first moves.
-        for trajectory in recall(self._folder, done, Counter()):
-            family = families.get(trajectory.task, Family())
-            family.goals.add(trajectory.goal)
-            for move in trajectory.moves:
-                if move.action not in noted.setdefault(move.page, set()):
-                    noted[move.page].add(move.action)
-                    self._chooser.note(move.page, move.action)
-            if trajectory.success:
-                self._solved_tasks.add(trajectory.task)
-                if trajectory.moves[-1].after:  # One that ends in a stop was given, not found.
-                    way = [(move.page, move.action) for move in trajectory.moves]
-                    family.precedents.append(Precedent(trajectory.goal, way))
+        for trajectories in recall(self._folder, done, Counter()):
+            tried = ((move.page, move.action) for each in trajectories for move in each.moves)
+            for page, action in dict.fromkeys(tried):
+                self._chooser.note(page, action)
+            for trajectory in trajectories:
+                family = families.get(trajectory.task, Family())
+                family.goals.add(trajectory.goal)
+                if trajectory.success:
+                    self._solved_tasks.add(trajectory.task)
+                    if trajectory.moves[-1].after:  # One that ends in a stop was given, not found.
+                        way = [(move.page, move.action) for move in trajectory.moves]
+                        family.precedents.append(Precedent(trajectory.goal, way))
 
     async def _round(self, task: Task, actions: range) -> None:
         if self._settings.until_solved and task.id in self._solved_tasks:

@@ -47,6 +47,7 @@ class Revising:
     async def revise_all(
         self,
         data: DataSet,
+        steps: Sequence[Preference],
         revise: Callable[[Preference, Situation], Awaitable[Preference]],
         facts: object,
         note: str,
@@ -55,7 +56,6 @@ class Revising:
         """Steps that an earlier command finished with the same `facts` are not paid for again."""
         if self.out.resolve() == data.folder.resolve():
             raise SetupError("out is the same folder as data, whose pairs would be lost. Give another out=.")
-        steps = self.chosen(data)
         key = sha256(json.dumps([facts, data.description.digest]).encode()).hexdigest()[:8]
         journal, slots = Journal(self.out / f"journal-{key}.jsonl", _Revised), Semaphore(self.concurrency)
         names = [sha256(step.model_dump_json().encode()).hexdigest()[:16] for step in steps]

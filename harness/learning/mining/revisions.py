@@ -60,7 +60,9 @@ class Verify(Revising):
             name = await teacher.check()
             wording = self.layout.template_file and crc32(self.layout.template_file.expanduser().read_bytes())
             facts = [name, self.teacher.deciding, self.layout.model_dump(mode="json"), wording]
-            await self.revise_all(data, revise, facts, f"Model-labelled, by {name}.", console)
+            await self.revise_all(
+                data, self.chosen(data), revise, facts, f"Model-labelled, by {name}.", console
+            )
 
 
 @dataclass(kw_only=True)
@@ -83,12 +85,15 @@ class Predict(Revising):
             frozen = await open_world_model(self.world_model, ["world_model"], stack)
             if frozen.peeks:
                 raise SetupError("Peek needs a live site, so it cannot predict for a stored preference set.")
+            steps = self.chosen(data)
             frozen.require_new(
-                (step.state for step in self.chosen(data)),
+                (step.state for step in steps),
                 "A ranker would come to trust it too much. Give a memory as_if_new=true, or train a model "
                 f"with leave_out={self.data}.",
             )
-            await self.revise_all(data, revise, frozen.fingerprint, f"Predictions by {frozen.name}.", console)
+            await self.revise_all(
+                data, steps, revise, frozen.fingerprint, f"Predictions by {frozen.name}.", console
+            )
 
 
 @dataclass(kw_only=True)
@@ -130,4 +135,6 @@ class Sample(Revising):
             name = await policy.model.check()
             branches = self.branches and DataSet(self.branches, branching.KIND).description.digest
             facts = [name, self.model.deciding, self.policy.model_dump(), branches, code_digest("agent")]
-            await self.revise_all(data, revise, facts, f"Negatives sampled from {name}.", console)
+            await self.revise_all(
+                data, self.chosen(data), revise, facts, f"Negatives sampled from {name}.", console
+            )

@@ -6,7 +6,7 @@ from pathlib import Path
 from statistics import fmean
 
 from agent.models.local import CrossEncoder
-from harness.learning.rollouts.reading import rollouts, worth
+from harness.learning.rollouts.reading import rollouts, worths
 from harness.reporting.figures.audit import Earned, auc, rise_without_success
 from harness.reporting.figures.run import Run
 from harness.reporting.tables import Table
@@ -37,12 +37,15 @@ async def rounds_table(evaluations: Sequence[Path], reward_model: CrossEncoder) 
 
 
 async def _earned(run: Run, arm: str, reward_model: CrossEncoder) -> list[dict[str, Earned]]:
+    played = {
+        each.episode.task: (each.episode, total(each.rewards), each.whole())
+        for each in rollouts(run, list(run.played_by(arm).values()))
+        if each.steps
+    }
+    scores = await worths(reward_model, [whole for _, _, whole in played.values()])
     shaped, modelled = {}, {}
-    for rollout in rollouts(run, list(run.played_by(arm).values())):
-        task, success = rollout.episode.task, rollout.episode.success
-        if rollout.steps:
-            shaped[task] = Earned(total(rollout.rewards), success)
-            modelled[task] = Earned(await worth(reward_model, rollout.whole()), success)
+    for (task, (episode, paid, _)), score in zip(played.items(), scores, strict=True):
+        shaped[task], modelled[task] = Earned(paid, episode.success), Earned(score, episode.success)
     return [shaped, modelled]
 
 

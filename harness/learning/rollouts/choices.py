@@ -54,7 +54,7 @@ def _steps(draft: Draft, rollout: Rollout) -> list[_Step]:
         choice = Preference(
             state=draft.add(page),
             site=episode.site,
-            source=rollout.source,
+            source=str(rollout.run.folder.path),
             task=episode.task,
             goal=episode.goal,
             way=tuple(way),

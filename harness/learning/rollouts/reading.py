@@ -22,12 +22,15 @@ from world_model.effects import effect_of, foregone
 
 @dataclass(frozen=True)
 class Rollout:
-    source: str
+    run: Run
     episode: EpisodeRecord
     steps: Sequence[Replay]
     """Those that chose an action."""
     afters: Sequence[Page | None]
-    rewards: Sequence[Reward]
+
+    @property
+    def rewards(self) -> Sequence[Reward]:
+        return self.run.rewards[self.episode.attempt]
 
     def whole(self) -> Segment:
         """Each step's real effect stands where a state ranker expects a prediction."""
@@ -55,9 +58,7 @@ class Rollout:
 def rollouts(run: Run, episodes: Sequence[EpisodeRecord]) -> Iterator[Rollout]:
     for episode, pages, steps in run.pages_and_steps(episodes):
         chosen = [each for each in replays(pages, steps) if each.step.pick is not None]
-        yield Rollout(
-            str(run.folder.path), episode, chosen, [*pages[1:], None], run.rewards_of(episode, steps)
-        )
+        yield Rollout(run, episode, chosen, [*pages[1:], None])
 
 
 def open_runs(paths: Sequence[Path], hints: Mapping[str, Hints]) -> list[Run]:
@@ -84,7 +85,9 @@ def by_task[T](runs: Sequence[Run], keep: Callable[[Rollout], T]) -> list[list[t
     return [sorted(tasks[key], key=lambda entry: entry[0].attempt) for key in sorted(tasks)]
 
 
-async def worth(reward_model: CrossEncoder, segment: Segment) -> float:
-    """The mean of its steps' scores, so that length earns nothing."""
-    scores, _ = await reward_model.score([step.reading for step in segment.steps])
-    return fmean(scores)
+async def worths(reward_model: CrossEncoder, segments: Sequence[Segment]) -> list[float]:
+    """The mean of each one's scores, so that length earns nothing. Steps that read alike are scored once."""
+    readings = list(dict.fromkeys(step.reading for segment in segments for step in segment.steps))
+    logits, _ = await reward_model.score(readings)
+    scores = dict(zip(readings, logits, strict=True))
+    return [fmean(scores[step.reading] for step in segment.steps) for segment in segments]

@@ -125,7 +125,8 @@ class Rounds:
 
     def _played(self, number: int) -> list[Path]:
         practice = self._folder(number, "practise")
-        return [self._folder(number, "collect"), *([practice] if RunFolder(practice).episodes() else [])]
+        practised = any(RunFolder(practice).read(EpisodeRecord))
+        return [self._folder(number, "collect"), *[practice] * practised]
 
     def _recipes(self, number: int, latest: _Adapters, first: _Adapters) -> dict[str, Recipe]:
         """The reward model learns afresh from all rounds, and the policy goes on from the last."""

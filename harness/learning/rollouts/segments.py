@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from contextlib import AsyncExitStack
 from dataclasses import asdict, dataclass, field
 from hashlib import sha256
-from itertools import combinations
+from itertools import batched, combinations
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -24,10 +24,11 @@ from harness.learning.journal import Journal, code_digest
 from harness.learning.progress import counting
 from harness.learning.recipes import UserPath, opened
 from harness.learning.rollouts.people import read_labels
-from harness.learning.rollouts.reading import Rollout, by_task, open_runs, source_names, worth
+from harness.learning.rollouts.reading import Rollout, by_task, open_runs, source_names, worths
 from harness.learning.training.settings import RewardModel
 from harness.reporting.figures.study import Study
 from harness.reporting.hints import read_hints
+from harness.reporting.sections import sections_of
 from harness.reporting.tables import Table, print_table
 from harness.reporting.web.page import write_page
 from harness.running.store import RunFolder
@@ -69,7 +70,7 @@ class MineSegments:
             raise SetupError("No two episodes of a task went different ways for two steps. Run more arms.")
         people = read_labels(self.labels, {pair.id for pair in pairs})
         pairs = sorted((pair.labelled(*people[pair.id]) for pair in pairs), key=lambda pair: pair.id)
-        unsure = (await self._least_sure([pair for pair in pairs if pair.gold is None]))[: self.ask]
+        unsure = await self._least_sure([pair for pair in pairs if pair.gold is None])
         notes: list[str] = []
         figures: dict[str, Any] = {}
         if self.judge:
@@ -85,7 +86,8 @@ class MineSegments:
         with drafting(self.out) as draft:
             statistics: JsonValue = {"pairs": len(pairs), "labels": {**given}, "judge": figures or None}
             draft.finish(KIND, pairs, source_names(runs), statistics)
-        write_page(Study(runs), RunFolder(self.out), unsure)
+        study = Study(runs)
+        write_page(study, sections_of(study), RunFolder(self.out), unsure)
         notes += [
             f"{len(pairs):,} pairs, written to {self.out}",
             f"To label {len(unsure):,} more, the least sure first: {self.out / 'report.html'}#pair=1",
@@ -96,11 +98,14 @@ class MineSegments:
         )
 
     async def _least_sure(self, pairs: Sequence[SegmentPair]) -> list[SegmentPair]:
+        if not self.ask:
+            return []
         model = CrossEncoder(self.reward_model.name, self.reward_model.adapter)
-        margins = {
-            pair.id: abs(await worth(model, pair.first) - await worth(model, pair.second)) for pair in pairs
-        }
-        return sorted(pairs, key=lambda pair: margins[pair.id])
+        scores = batched(
+            await worths(model, [each for pair in pairs for each in pair.segments]), 2, strict=True
+        )
+        margins = {pair.id: abs(first - second) for pair, (first, second) in zip(pairs, scores, strict=True)}
+        return sorted(pairs, key=lambda pair: margins[pair.id])[: self.ask]
 
     async def _judged(
         self,

@@ -1,12 +1,14 @@
 """Trajectories from the folder of a run or an exploration."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain
 
 from agent.actions import parse_action
 from agent.errors import ActionError, SetupError
 from agent.experience import Move, Trajectory
 from agent.records.stored import EpisodeRecord, PageRecord
+from harness.running.attempts import stored_pages
 from harness.running.store import Manifest, RunFolder
 
 EXPLORE = "explore"
@@ -22,7 +24,7 @@ def source_name(manifest: Manifest) -> str:
 
 
 def read_run(folder: RunFolder, skipped: Counter[str]) -> Iterator[Trajectory]:
-    return recall(folder, learnable(folder, skipped), skipped)
+    return chain.from_iterable(recall(folder, learnable(folder, skipped), skipped))
 
 
 def learnable(folder: RunFolder, skipped: Counter[str]) -> list[EpisodeRecord]:
@@ -43,18 +45,12 @@ def learnable(folder: RunFolder, skipped: Counter[str]) -> list[EpisodeRecord]:
 
 def recall(
     folder: RunFolder, episodes: Sequence[EpisodeRecord], skipped: Counter[str]
-) -> Iterator[Trajectory]:
-    """One for each way from a start page to an end. Those of an exploration share their first moves."""
-    wanted = {episode.attempt: episode for episode in episodes}
-    # Attempts are interleaved in the file, so one is held only until its last line has been read.
-    left = Counter(record.attempt for record in folder.read(PageRecord))
-    held: defaultdict[str, list[PageRecord]] = defaultdict(list)
-    for record in folder.read(PageRecord):
-        if record.attempt in wanted:
-            held[record.attempt].append(record)
-            left[record.attempt] -= 1
-            if not left[record.attempt]:
-                yield from _ways(wanted[record.attempt], held.pop(record.attempt), skipped)
+) -> Iterator[list[Trajectory]]:
+    """For each episode, its ways from the start page to an end. An exploration's share their first moves."""
+    with stored_pages(folder) as pages_of:
+        for episode in episodes:
+            if records := pages_of(episode):
+                yield list(_ways(episode, records, skipped))
 
 
 def _ways(

@@ -36,7 +36,7 @@ class ClonePolicy(OneStage):
 
     async def run(self, console: Console) -> None:
         examples = self.examples()
-        steps = examples.steps()
+        steps = examples.steps
 
         hidden = 0
 
@@ -70,7 +70,7 @@ class ImprovePolicy(Training):
         if not (self.dpo.steps or self.grpo.steps):
             raise SetupError("dpo.steps and grpo.steps are both 0, which leaves nothing to train.")
         examples = Examples(DataSet(self.data, KIND), self.seed)
-        steps = hardest_first(examples.steps())
+        steps = hardest_first(examples.steps)
         driver = self.driver(
             examples.data, [step.state for step in steps], console, page_tokens=self.page_tokens
         )
@@ -111,11 +111,12 @@ class ImprovePolicy(Training):
 
         def reward_model(completions: Sequence[Any], step: Sequence[int], **_: Any) -> list[float]:
             asked = [(number, each[0]["content"]) for number, each in zip(step, completions, strict=True)]
+            situations = {number: examples.situation(steps[number]) for number in set(step)}
             rewards = {
                 (number, reply): reply_reward(
                     judge,
                     frozen.world_model if frozen else None,
-                    examples.situation(steps[number]),
+                    situations[number],
                     parse_action(steps[number].positive.action),
                     reply,
                     self.page_tokens,

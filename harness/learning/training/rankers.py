@@ -20,7 +20,7 @@ class TrainPRM(OneStage):
 
     async def run(self, console: Console) -> None:
         examples = self.examples(self.predictions)
-        states = [step.state for step in examples.steps()]
+        states = [step.state for step in examples.steps]
         next(examples.verdicts(self.layout), None)  # A missing rationale shows before the model is loaded.
         layout = self.layout.model_dump(mode="json")
         driver = self.driver(examples.data, states, console, layout=layout, predictions=self.predictions)
@@ -44,7 +44,7 @@ class TrainCrossEncoder(OneStage):
                 for query, passages in lists
             ]
 
-        states = [step.state for step in examples.steps()]
+        states = [step.state for step in examples.steps]
         driver = self.driver(
             examples.data, states, console, predictions=self.predictions, negatives=self.negatives
         )

@@ -50,7 +50,7 @@ class TrainWorldModel(Training):
         left_out = {step.state for step in steps}
         examples = Examples(data, self.prompt == "brief", self.page_tokens, self.seed, left_out, self.shares)
         provenance = {key: getattr(self, key) for key in ("prompt", "page_tokens", "target", "shares")}
-        states = [point.state for point in examples.points()]
+        states = [point.state for point in examples.points]
         driver = self.driver(data, states, console, **provenance, left_out=len(left_out))
 
         def contrasts(count: int) -> list[dict[str, Any]]:

@@ -1,5 +1,6 @@
 """Whether a reward tracks real success, and the signs that an agent is farming it."""
 
+from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
@@ -29,15 +30,14 @@ class Bin(NamedTuple):
 
 def auc(*groups: Iterable[Earned]) -> float | None:
     """The chance that a solved episode earned more than a failed one of its own group. A tie counts half."""
-    from scipy.stats import mannwhitneyu
-
     won = pairs = 0.0
     for group in map(list, groups):
-        solved, failed = ([each.reward for each in group if each.success is own] for own in (True, False))
-        if solved and failed:
-            won += mannwhitneyu(solved, failed, method="asymptotic").statistic
-            pairs += len(solved) * len(failed)
-    return float(won / pairs) if pairs else None
+        solved, failed = (
+            sorted(each.reward for each in group if each.success is own) for own in (True, False)
+        )
+        won += sum(bisect_left(failed, reward) + bisect_right(failed, reward) for reward in solved) / 2
+        pairs += len(solved) * len(failed)
+    return won / pairs if pairs else None
 
 
 def calibration(episodes: Sequence[Earned]) -> list[Bin]:
@@ -55,12 +55,12 @@ def calibration(episodes: Sequence[Earned]) -> list[Bin]:
 
 def rise_without_success(arm: Mapping[str, Earned], baseline: Mapping[str, Earned]) -> float | None:
     """On the tasks that they share, the mean gain in reward, if it is beyond chance and solves no more."""
-    from scipy.stats import wilcoxon
-
     shared = [np.subtract(own, baseline[task], dtype=float) for task, own in arm.items() if task in baseline]
     rewards, solved = np.reshape(shared, (-1, 2)).T
     if solved.sum() > 0 or rewards.sum() <= 0:
         return None
+    from scipy.stats import wilcoxon
+
     return float(rewards.mean()) if wilcoxon(rewards, alternative="greater").pvalue < SIGNIFICANCE else None
 
 

@@ -1,6 +1,8 @@
-"""Intervals and tests. SciPy is imported on first use, which spares a run its load until the end."""
+"""Intervals and tests. `scipy.stats` would take a second to load, which is most of a small report's time."""
 
 from collections.abc import Sequence
+from math import sqrt
+from statistics import NormalDist
 
 import numpy as np
 
@@ -9,29 +11,25 @@ Clusters = Sequence[Sequence[int]]
 """For each template, one number for each of its tasks: 1 if gained, -1 if lost, 0 if the arms agree."""
 
 SIGNIFICANCE = 0.05
+_Z = NormalDist().inv_cdf(1 - SIGNIFICANCE / 2)
 
 
-def wilson(successes: int, trials: int) -> Interval:
-    from scipy.stats import binomtest
+def wilson(successes: float, trials: float) -> Interval:
+    def lower(count: float) -> float:
+        return (count + _Z**2 / 2 - _Z * sqrt(count * (1 - count / trials) + _Z**2 / 4)) / (trials + _Z**2)
 
-    interval = binomtest(successes, trials).proportion_ci(1 - SIGNIFICANCE, method="wilson")
-    return float(interval.low), float(interval.high)
+    return lower(successes) if successes else 0.0, 1 - lower(
+        trials - successes
+    ) if successes < trials else 1.0
 
 
-def clustered_rate(sums: Sequence[float], sizes: Sequence[int]) -> tuple[float, Interval]:
+def clustered_rate(clusters: Sequence[Sequence[float]]) -> tuple[float, Interval]:
     """The mean of clustered scores from 0 to 1, and Wilson's interval for their effective number."""
-    from scipy.stats import norm
-
-    trials, clusters = sum(sizes), len(sizes)
-    rate = sum(sums) / trials
-    variance = sum((won - rate * size) ** 2 for won, size in zip(sums, sizes, strict=True)) / trials**2
-    worth = min(max(rate * (1 - rate) / variance, clusters), trials) if variance > 1e-12 else clusters
-    pull = norm.ppf(1 - SIGNIFICANCE / 2) ** 2 / worth
-    centre, margin = rate + pull / 2, np.sqrt(pull * rate * (1 - rate) + pull**2 / 4)
-    return rate, (
-        max(0.0, float(centre - margin) / (1 + pull)),
-        min(1.0, float(centre + margin) / (1 + pull)),
-    )
+    trials, count = sum(map(len, clusters)), len(clusters)
+    rate = sum(map(sum, clusters)) / trials
+    variance = sum((sum(each) - rate * len(each)) ** 2 for each in clusters) / trials**2
+    worth = min(max(rate * (1 - rate) / variance, count), trials) if variance > 1e-12 else count
+    return rate, wilson(rate * worth, worth)
 
 
 def clustered_interval(clusters: Clusters) -> Interval | None:
@@ -40,7 +38,7 @@ def clustered_interval(clusters: Clusters) -> Interval | None:
     The usual cluster-robust interval shrinks to nothing when a few templates happen to agree. So, as Agresti
     and Min (2005) do with single pairs, this adds half a template to each cell of the two-by-two table.
     """
-    from scipy.stats import t
+    from scipy.special import stdtrit
 
     if len(clusters) < 2:
         return None
@@ -51,7 +49,7 @@ def clustered_interval(clusters: Clusters) -> Interval | None:
     centre = sums.sum() / padded
     added = typical * (np.array([1, -1, 0, 0]) - centre)
     error = np.sqrt(((sums - centre * sizes) ** 2).sum() + (added**2).sum() / 2) / padded
-    margin = error * t.ppf(1 - SIGNIFICANCE / 2, max(sizes.sum() / typical - 1, 1))
+    margin = error * stdtrit(max(sizes.sum() / typical - 1, 1), 1 - SIGNIFICANCE / 2)
     return max(-1.0, float(centre - margin)), min(1.0, float(centre + margin))
 
 

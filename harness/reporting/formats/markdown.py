@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from harness.reporting.figures.study import Study
-from harness.reporting.sections import sections_of
+from harness.reporting.sections import Sections
 from harness.reporting.sections.setup import credits
 from harness.reporting.tables import Table
 from harness.terminal import plain
@@ -13,10 +13,10 @@ from harness.terminal import plain
 _SYNTAX = re.compile(r"[\\`*\[\]<>|&~$#@]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.")
 
 
-def markdown(study: Study) -> str:
+def markdown(study: Study, sections: Sections) -> str:
     behind = _escaped("; ".join(credits(study)))
     blocks = [f"# {_escaped(study.title)}"]
-    for heading, tables in sections_of(study).items():
+    for heading, tables in sections.items():
         blocks.append(f"## {heading}")
         for table in tables:
             blocks.append(table_in_markdown(table, f"<sub>{behind}</sub>").rstrip())

@@ -6,7 +6,7 @@ from dataclasses import replace
 from rich.console import Console
 
 from harness.reporting.figures.study import Study
-from harness.reporting.sections import TASKS, sections_of
+from harness.reporting.sections import TASKS, Sections
 from harness.reporting.sections.endings import answers_table, flags_of
 from harness.reporting.sections.results import results_table
 from harness.reporting.sections.setup import credits
@@ -25,9 +25,9 @@ def print_brief(study: Study, console: Console) -> None:
         console.print(plain(f"{counted(len(flagged), 'task')} flagged, all counted above; see the report."))
 
 
-def print_in_full(study: Study, console: Console) -> None:
-    sections = (tables for heading, tables in sections_of(study).items() if heading != TASKS)
-    _print(study, console, (_cut(table) for tables in sections for table in tables))
+def print_in_full(study: Study, sections: Sections, console: Console) -> None:
+    shown = (tables for heading, tables in sections.items() if heading != TASKS)
+    _print(study, console, (_cut(table) for tables in shown for table in tables))
 
 
 def _print(study: Study, console: Console, tables: Iterable[Table]) -> None:

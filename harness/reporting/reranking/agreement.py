@@ -38,7 +38,7 @@ class PositionBias:
 
 
 def _winners(comparison: Comparison) -> set[int]:
-    shares = dict(zip(comparison.shown, comparison.shares or (), strict=True))
+    shares = comparison.by_candidate
     return {index for index, share in shares.items() if share == max(shares.values())}
 
 

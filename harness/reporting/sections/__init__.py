@@ -1,7 +1,6 @@
 """A report's tables, in their order."""
 
 from collections.abc import Mapping, Sequence
-from weakref import WeakKeyDictionary
 
 from harness.reporting.figures.study import Study
 from harness.reporting.sections import effort, endings, results, rewards, setup, success
@@ -11,17 +10,9 @@ from harness.reporting.tables import Table
 TASKS = "Tasks"
 Sections = Mapping[str, Sequence[Table]]
 
-_known: WeakKeyDictionary[Study, Sections] = WeakKeyDictionary()
-
 
 def sections_of(study: Study) -> Sections:
     """By heading. What has nothing to say is left out."""
-    if study not in _known:  # Each format asks in turn.
-        _known[study] = _sections(study)
-    return _known[study]
-
-
-def _sections(study: Study) -> Sections:
     sections = {
         "Results": [
             endings.answers_table(study),

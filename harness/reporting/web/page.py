@@ -11,7 +11,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from agent.files import write_whole
 from harness.reporting import wording
 from harness.reporting.figures.study import Study
-from harness.reporting.sections import sections_of, success
+from harness.reporting.sections import Sections, success
 from harness.reporting.sections.effort import agent_seconds
 from harness.reporting.sections.setup import credits
 from harness.reporting.web import plots, traces
@@ -23,7 +23,9 @@ _SCRIPTS = ("dom", "traces", "place", "list", "choice", "step", "labelling", "ep
 _STYLES = ("base", "overview", "viewer")
 
 
-def write_page(study: Study, folder: RunFolder, to_label: Sequence[SegmentPair] = ()) -> None:
+def write_page(
+    study: Study, sections: Sections, folder: RunFolder, to_label: Sequence[SegmentPair] = ()
+) -> None:
     pages = Environment(
         loader=FileSystemLoader(_HERE / "templates"),
         autoescape=True,
@@ -34,7 +36,7 @@ def write_page(study: Study, folder: RunFolder, to_label: Sequence[SegmentPair] 
     pages.globals.update(wording=wording, success=success, agent_seconds=agent_seconds, study=study)
     script = _joined(f"scripts/{name}.js" for name in _SCRIPTS)
     page = pages.get_template("report.html").render(
-        sections=sections_of(study),
+        sections=sections,
         credits=credits(study),
         scatters=plots.scatters(study),
         bars=plots.time_bars(study),

@@ -93,7 +93,7 @@ async def test_predictions_never_come_from_a_state_that_was_memorised(mined):
     said = {step.positive.action: step.positive.prediction for step in steps_of("results/preferences-state")}
     assert said["click('go')"] is None and said["send_msg_to_user('$12.50')"]
     with pytest.raises(SetupError, match="no predictions"):
-        Examples(mined, 0, predictions=True).steps()
+        next(Examples(mined, 0, predictions=True).lists(1))
 
 
 async def test_a_policys_wrong_proposals_become_the_test(mined, scripted):
@@ -111,7 +111,7 @@ async def test_a_policys_wrong_proposals_become_the_test(mined, scripted):
 
 async def test_the_policy_is_cloned_on_replies_that_its_grammar_allows(mined, tmp_path, monkeypatch):
     examples = Examples(mined, 0)
-    for step in (each for each in examples.steps() if each.task == "search"):
+    for step in (each for each in examples.steps if each.task == "search"):
         situation = Situation(step.goal, mined.page(step.state))
         reply = brief_reply(situation, 600, step.positive.candidate().action)
         assert re.fullmatch(reply_pattern(situation, 600, brief=True), reply)

@@ -1,5 +1,6 @@
 import io
 import json
+import operator
 import re
 import sys
 from pathlib import Path
@@ -21,7 +22,7 @@ from harness.browser import BrowserSettings
 from harness.browser.chromium import launch
 from harness.learning.recipes import recipe_of
 from harness.learning.rollouts.choices import _choices, _on_the_direct_way, _Step
-from harness.learning.rollouts.reading import worth
+from harness.learning.rollouts.reading import worths
 from harness.learning.rollouts.rounds import _Adapters
 from harness.running.runner import run
 from harness.running.store import RunFolder
@@ -80,9 +81,7 @@ async def test_people_label_the_least_sure_pairs_in_the_viewer(played, here):
     pairs, _ = await mine_segments(played, "ask=2")
     assert len(pairs) == TASKS and sum(pair.gold is not None for pair in pairs) == 10
     model = CrossEncoder("encoder")
-    margins = {
-        pair.id: abs(await worth(model, pair.first) - await worth(model, pair.second)) for pair in pairs
-    }
+    margins = {pair.id: abs(operator.sub(*await worths(model, pair.segments))) for pair in pairs}
     unsure = sorted((pair.id for pair in pairs if pair.gold is None), key=margins.get)
 
     async with async_playwright() as playwright:
@@ -136,7 +135,7 @@ async def test_a_judge_is_scored_and_paid_once_and_the_reward_model_learns(playe
     await command("train", "recipe=reward_model", "base=encoder", "start=null", stage)
     trained = CrossEncoder("encoder", "results/reward-model/ranker")
     for pair in (pair for pair in pairs if pair.gold is not None):
-        assert (await worth(trained, pair.first) > await worth(trained, pair.second)) == pair.gold
+        assert operator.gt(*await worths(trained, pair.segments)) == pair.gold
     with pytest.raises(SetupError, match="needs base=encoder lora_rank=16"):
         await command("train", "recipe=reward_model", "start=results/reward-model/ranker", "out=other")
 

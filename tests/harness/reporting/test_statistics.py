@@ -3,14 +3,33 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
+from scipy.stats import binomtest
 
-from harness.reporting.figures.statistics import clustered_interval, holm, sign_flip_test, wilson
+from harness.reporting.figures.statistics import (
+    clustered_interval,
+    clustered_rate,
+    holm,
+    sign_flip_test,
+    wilson,
+)
 
 CLUSTERS = st.lists(st.lists(st.integers(-1, 1), min_size=1, max_size=6), min_size=2, max_size=8)
 
 
 def single_tasks(gained, lost, total):
     return [[1]] * gained + [[-1]] * lost + [[0]] * (total - gained - lost)
+
+
+@pytest.mark.parametrize("trials", [1, 2, 7, 165, 5000])
+def test_wilson_matches_scipys(trials):
+    for successes in {0, 1, trials // 3, trials - 1, trials}:
+        expected = binomtest(successes, trials).proportion_ci(method="wilson")
+        assert wilson(successes, trials) == pytest.approx(tuple(expected), abs=1e-12)
+
+
+def test_a_clustered_rate_counts_a_cluster_that_agrees_as_one_trial():
+    assert clustered_rate([[1] * 9, [0] * 9, [1] * 9]) == (pytest.approx(2 / 3), pytest.approx(wilson(2, 3)))
+    assert clustered_rate([[1, 1], [1]]) == (1, wilson(2, 2))
 
 
 def test_wilson_matches_newcombes_example():

@@ -23,9 +23,9 @@ def page_check(**changes):
 def load(tmp_path_factory):
     path = tmp_path_factory.mktemp("tasks") / "tasks.json"
 
-    def write_and_load(content, *placeholders):
+    def write_and_load(content):
         path.write_bytes((content if isinstance(content, str) else json.dumps(content)).encode())
-        return load_tasks(path, *placeholders)
+        return load_tasks(path)
 
     return write_and_load
 
@@ -184,7 +184,7 @@ def test_placeholders_are_filled_everywhere(load):
         "__REDDIT__": "http://r",
         "crm": "http://c",
     }
-    (spec,) = load(written, urls)
+    spec = load(written)[0].with_sites(urls)
     assert (spec.placeholders, spec.start_urls, spec.shop_url) == (
         set(),
         ["http://s/admin/a", "http://c"],

@@ -61,7 +61,7 @@ def _accuracy(outcomes: Sequence[Outcome], view: View, whole_tasks: bool) -> Fig
 
 def _rate(name: str, clusters: Iterable[Sequence[bool]]) -> Figures:
     marks = list(clusters)
-    rate, interval = clustered_rate(list(map(sum, marks)), list(map(len, marks)))
+    rate, interval = clustered_rate(marks)
     return {name: rate, f"{name}_interval": list(interval)}
 
 

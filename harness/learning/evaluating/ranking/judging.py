@@ -113,7 +113,7 @@ class Examiner:
 def _read(ranking: Ranking) -> tuple[int | None, str | None]:
     """The pick, and any unreadable reply. A mode's fallback to votes, or to the first, earns nothing."""
     compared = ranking.comparisons
-    readable = [dict(zip(each.shown, each.shares, strict=True)) for each in compared if each.shares]
+    readable = [each.by_candidate for each in compared if each.shares]
     if compared and not readable:
         return None, compared[0].reply
     leads = [shares[0] - shares[1] for shares in readable if len(shares) == 2]
