@@ -3,6 +3,7 @@
 Each is a process of its own, and reads what the ones before it wrote. Prints Markdown.
 """
 
+import argparse
 import asyncio
 import os
 import shlex
@@ -82,5 +83,6 @@ async def main(folder: Path) -> None:
 
 
 if __name__ == "__main__":
+    argparse.ArgumentParser(description=__doc__).parse_args()
     with tempfile.TemporaryDirectory() as temporary:
         asyncio.run(main(Path(temporary)))

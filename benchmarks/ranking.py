@@ -6,6 +6,7 @@ python benchmarks/ranking.py results/preferences-state results/ranker-graph-stat
 import argparse
 import asyncio
 from collections import defaultdict
+from dataclasses import replace
 from pathlib import Path
 from time import perf_counter
 
@@ -27,6 +28,8 @@ async def main(folder: Path, adapter: str, base: str) -> None:
         five = [option.candidate() for option in (step.positive, *step.negatives)[:5]]
         if step.split == "held_out" and len(five) == 5:
             situation = data.situation(step.goal, step.way, step.state)
+            # A page of its own, as in play, so that no score is known from an earlier step.
+            situation = replace(situation, page=replace(situation.page))
             started = perf_counter()
             await BestOfN(judge).rank(situation, five)
             milliseconds[step.site].append(1000 * (perf_counter() - started))

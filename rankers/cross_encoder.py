@@ -49,13 +49,13 @@ class _Reader:
     def __init__(self, settings: ModelSettings) -> None:
         self.encoder, self._trained = CrossEncoder(settings.name, settings.adapter), settings.is_trained
         # A tournament shows a candidate many times. No two arms hold one Page, so none saves another's time.
-        self._scored = WeakKeyDictionary[Page, dict[tuple[str, str], float]]()
-        self._scoring = Lock()
+        self._scored = WeakKeyDictionary[Page, tuple[Lock, dict[tuple[str, str], float]]]()
 
     async def score(self, situation: Situation, shown: Sequence[Candidate]) -> tuple[list[float], int]:
         """Each one's logit, and the tokens that had to be read."""
-        wanted, known = self._pairs(situation, shown), self._scored.setdefault(situation.page, {})
-        async with self._scoring:
+        wanted = self._pairs(situation, shown)
+        lock, known = self._scored.setdefault(situation.page, (Lock(), {}))
+        async with lock:
             new = [pair for pair in dict.fromkeys(wanted) if pair not in known]
             logits, tokens = await self.encoder.score(new)
             known.update(zip(new, logits, strict=True))

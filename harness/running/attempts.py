@@ -9,7 +9,7 @@ from pydantic import ValidationError
 
 from agent.errors import SetupError
 from agent.records.stored import EpisodeRecord, PageRecord, StepRecord, Stored
-from harness.running.store import FILES, RunFolder
+from harness.running.store import FILES, RunFolder, is_json
 
 # Inside a JSON string a quote is escaped, so no text can pass for this key.
 _ATTEMPT = re.compile(rb'"attempt": ?"([^"]*)"')
@@ -54,13 +54,15 @@ def stored_pages(folder: RunFolder) -> Iterator[Callable[[EpisodeRecord], list[P
 
 
 def _lines(folder: RunFolder, kind: type[Stored]) -> Iterator[tuple[bytes, int, bytes]]:
-    """Each with its attempt and its place. One that is being written is of no finished attempt."""
+    """Each with its attempt and its place. As `RunFolder.read` does, passes over a torn last line."""
     place = 0
     with folder.file(kind).open("rb", buffering=_READ_BUFFER) as lines:
         for number, line in enumerate(lines, start=1):
+            if not (line.endswith(b"\n") or is_json(line)):
+                return
             if found := _ATTEMPT.search(line):
                 yield found[1], place, line
-            elif line.strip() and line.endswith(b"\n") and any(map(bytes.strip, lines)):
+            elif line.strip() and any(map(bytes.strip, lines)):
                 raise SetupError(f"Line {number} of {lines.name} is damaged. Mend or delete it.")
             place += len(line)
 

@@ -89,7 +89,7 @@ class RunFolder:
                     if line.strip():
                         yield kind.model_validate_json(line)
                 except ValidationError:
-                    if not _is_json(line) and not (line.endswith(b"\n") and any(map(bytes.strip, lines))):
+                    if not is_json(line) and not (line.endswith(b"\n") and any(map(bytes.strip, lines))):
                         return
                     raise SetupError(f"Line {number} of {file} is damaged. Mend or delete it.") from None
 
@@ -178,7 +178,7 @@ class _Appender:
             os.fsync(file.fileno())
 
 
-def _is_json(line: bytes) -> bool:
+def is_json(line: bytes) -> bool:
     try:
         json.loads(line)
     except ValueError:
@@ -196,7 +196,7 @@ def _mend_last_line(file: FileIO) -> None:
         while start and not content[start:].strip():
             start = content.rfind(b"\n", 0, start - 1) + 1
         last = content[start:]
-    if not _is_json(last):
+    if not is_json(last):
         file.truncate(start)
     elif not last.endswith(b"\n"):
         file.write(b"\n")

@@ -79,7 +79,7 @@ def by_task[T](runs: Sequence[Run], keep: Callable[[Rollout], T]) -> list[list[t
     """Only what may be learned from. Pages are large, so `keep` says what is needed of each rollout."""
     tasks = defaultdict(list)
     for run in runs:
-        for each in rollouts(run, learnable(run.folder, Counter())):
+        for each in rollouts(run, learnable(run.folder, run.episodes, Counter())):
             episode = each.episode
             tasks[run.manifest.env, episode.task, episode.digest, episode.goal].append((episode, keep(each)))
     return [sorted(tasks[key], key=lambda entry: entry[0].attempt) for key in sorted(tasks)]

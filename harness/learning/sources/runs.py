@@ -24,10 +24,10 @@ def source_name(manifest: Manifest) -> str:
 
 
 def read_run(folder: RunFolder, skipped: Counter[str]) -> Iterator[Trajectory]:
-    return chain.from_iterable(recall(folder, learnable(folder, skipped), skipped))
+    return chain.from_iterable(recall(folder, learnable(folder, folder.episodes(), skipped), skipped))
 
 
-def learnable(folder: RunFolder, skipped: Counter[str]) -> list[EpisodeRecord]:
+def learnable(folder: RunFolder, played: Sequence[EpisodeRecord], skipped: Counter[str]) -> list[EpisodeRecord]:
     manifest = folder.manifest()
     target = folder.config().get("env", {}).get("_target_", "")
     if target.endswith(".WebArenaLite") and EXPLORE not in manifest.models:
@@ -35,7 +35,7 @@ def learnable(folder: RunFolder, skipped: Counter[str]) -> list[EpisodeRecord]:
             f"{folder.path} is a run of {manifest.env}, whose tasks are all for testing. "
             f"Learn from `python -m harness.explore +env={manifest.env}`, which never sees their goals."
         )
-    episodes = [episode for episode in folder.episodes() if not episode.error]
+    episodes = [episode for episode in played if not episode.error]
     allowed = [episode for episode in episodes if not is_for_testing(episode.labels)]
     if episodes and not allowed:
         raise SetupError(f"{folder.path} has only validation or test tasks. Run it with env.split=train.")

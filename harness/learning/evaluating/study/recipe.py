@@ -39,6 +39,12 @@ class PublishStudy:
         for run in runs.values():
             if not (run.episodes and run.scored):
                 raise SetupError(f"{run.folder.path} has no scored episode yet.")
+            if len({frozenset(run.played_by(arm)) for arm in run.manifest.models}) > 1:
+                counts = ", ".join(f"{arm} {len(run.played_by(arm))}" for arm in run.manifest.models)
+                raise SetupError(
+                    f"The arms of {run.folder.path} have not played the same tasks ({counts}), so their rates "
+                    "cannot stand side by side. Finish the run first."
+                )
         for name, run in runs.items():
             findings, folder = Findings(run), self.out / name
             figures = findings.figures()
