@@ -3,7 +3,9 @@
 import re
 from urllib.parse import unquote_plus
 
-_SIGN_OUT = re.compile(r"(?:log|sign)[-_ ]?(?:out|off)", re.IGNORECASE)
+_LEAVING = r"(?i:(?:log|sign)[-_ ]?(?:out|off))"
+_SIGN_OUT = re.compile(rf"(?<![a-z]){_LEAVING}|{_LEAVING}(?![a-z])")
+"""With a word's edge on one side at least, which `catalog-offers` lacks."""
 _VERBS = frozenset(
     {"delete", "remove", "destroy", "trash", "purge", "flush", "revoke", "unsubscribe", "deactivate", "del"}
 )

@@ -29,6 +29,8 @@ LAUNCH_ARGS = (
     f"PrefetchSchedulerTesting:{_PREFETCH_SLOTS}Base/0/{_PREFETCH_SLOTS}Burst/0",
     "--webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",  # As the headless shell spells it.
+    # WebTransport ignores --disable-quic, but no handshake fits in a byte. Pages load over TCP instead.
+    "--quic-max-packet-length=1",
 )
 
 

@@ -1,6 +1,7 @@
 """Every way out of a page, with the receiving server as the witness."""
 
 import asyncio
+import socket
 from contextlib import AsyncExitStack
 from pathlib import Path
 from urllib.parse import urlencode, urlsplit
@@ -64,6 +65,19 @@ async def test_shadow_mode_passes_reads_and_no_write(sites, visit, until):
         await until(lambda: set(tried["navigations"]) - set(target.paths()))
     assert {arrival.method for site in sites for arrival in site.arrivals} == {"GET"}
     assert target.paths("/sockets") == []
+
+
+async def test_webtransport_cannot_connect(own, visit):
+    attempt = """port => Promise.race([
+      new WebTransport(`https://127.0.0.1:${port}/`).ready.catch(() => {}),
+      new Promise((done) => setTimeout(done, 700)),
+    ])"""
+    with socket.socket(type=socket.SOCK_DGRAM) as witness:
+        witness.bind(("127.0.0.1", 0))
+        async with visit(own.url) as (_, page):
+            await page.evaluate(attempt, witness.getsockname()[1])
+            with pytest.raises(BlockingIOError):
+                witness.recv(2000, socket.MSG_DONTWAIT)
 
 
 async def test_a_sandbox_reads_subresources_from_anywhere(own, other, visit):

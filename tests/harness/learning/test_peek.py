@@ -9,7 +9,7 @@ from agent.situation import Situation
 from harness.browser.rehearsal import ForkRehearsal, rehearsing_on
 from harness.envs.miniwob import MiniWoB
 from harness.guard import Rules
-from harness.guard.acting_links import address_acts
+from harness.guard.acting_links import address_acts, name_acts
 from tests.support.forge import click
 from tests.support.recipes import command
 from tests.support.runs import run_to_text
@@ -60,6 +60,12 @@ async def test_a_fork_has_the_login_and_the_page_and_does_no_harm(browser, notes
 )
 def test_addresses_that_act(path):
     assert address_acts(f"http://a.test{path}")
+
+
+def test_signing_out_is_told_from_words_that_only_hold_its_letters():
+    assert all(address_acts(f"http://a.test/{path}") for path in ("logoutuser", "dologout", "LOGOUT"))
+    assert not any(address_acts(f"http://a.test/{path}") for path in ("catalog-offers", "blog-outreach"))
+    assert name_acts("Log out") and not name_acts("Design Office")
 
 
 @pytest.mark.parametrize(
