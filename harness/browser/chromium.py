@@ -1,6 +1,5 @@
 """Finds a Chromium and starts it."""
 
-import os
 import shutil
 from collections.abc import Iterator
 from pathlib import Path
@@ -20,11 +19,6 @@ _COMMANDS = (
     "microsoft-edge",
 )
 _MAC_APPS = ("Chromium", "Google Chrome", "Microsoft Edge")
-_WINDOWS_PROGRAMS = (
-    "Chromium/Application/chrome.exe",
-    "Google/Chrome/Application/chrome.exe",
-    "Microsoft/Edge/Application/msedge.exe",
-)
 
 # Chromium reads only the last `--disable-features`, so this list begins with Playwright's own.
 _DISABLED_FEATURES = (
@@ -60,8 +54,6 @@ def find_chromium(playwright: Playwright, headless: bool = True) -> str | None:
 def _usual_places() -> Iterator[Path]:
     for folder in (Path("/Applications"), Path.home() / "Applications"):
         yield from (folder / f"{app}.app/Contents/MacOS/{app}" for app in _MAC_APPS)
-    for root in filter(None, map(os.environ.get, ("PROGRAMFILES", "PROGRAMFILES(X86)", "LOCALAPPDATA"))):
-        yield from (Path(root) / program for program in _WINDOWS_PROGRAMS)
 
 
 async def launch(playwright: Playwright, settings: BrowserSettings) -> Browser:

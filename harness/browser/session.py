@@ -19,7 +19,7 @@ from harness.browser.observer import Observer
 from harness.browser.settings import BrowserSettings
 from harness.browser.tabs import UnresponsiveError, Window, reason_of
 from harness.browser.trail import Trail
-from harness.browser.writes import notes_on, sent_a_write, stopped_writes
+from harness.browser.writes import notes_on, stopped_writes, tried_a_write
 from harness.guard import GuardedContext
 
 _OBSERVE_ATTEMPTS = 4
@@ -49,7 +49,7 @@ class Outcome:
     blocked: Sequence[str] = ()
     """Each write, as its method and address, without which the page cannot show the action's real result."""
     wrote: bool = False
-    """Whether a write was sent to the site."""
+    """Whether the page tried a write to its site. One that was stopped may still have changed its storage."""
 
 
 class Session:
@@ -192,13 +192,13 @@ class Session:
             self._note("A request is unanswered, so the page may still be loading; noop() waits for it.")
         notes, self._notes = [*notes_on(safety, wrote)[:_MOST_NOTES], *self._notes], []
         network = self._window.traffic.drain(self._guarded.conceal)
-        stopped, sent = stopped_writes(safety, page), sent_a_write(network, page)
+        stopped, tried = stopped_writes(safety, page), tried_a_write(network, page)
         if trail:
-            self.trail = trail.extended(action, page, repeatable=not (error or stopped or sent))
+            self.trail = trail.extended(action, page, repeatable=not (error or stopped or tried))
         # A page that moved on regardless needed none of them.
         blocked = [] if trail and trail.end.url != page.url else stopped
         worded = [*map(self._worded, notes)]
-        return Outcome(page, error, worded, network, safety, self.screenshot(), seconds, blocked, sent)
+        return Outcome(page, error, worded, network, safety, self.screenshot(), seconds, blocked, tried)
 
     def screenshot(self) -> str | None:
         """Of the page last observed, unless it shows a secret. See `Outcome.screenshot`."""

@@ -13,7 +13,7 @@ def stopped_writes(events: Sequence[SafetyEvent], page: Page) -> list[str]:
     return list(dict.fromkeys(f"{each.method} {each.url}" for each in writes))
 
 
-def sent_a_write(network: Sequence[Exchange], page: Page) -> bool:
+def tried_a_write(network: Sequence[Exchange], page: Page) -> bool:
     return any(each.is_write and _near(each.origin, page) for each in network)
 
 

@@ -12,6 +12,7 @@ from agent.errors import ActionError
 _PARTS = (
     "dom",
     *("activity/jobs", "activity/roots", "activity/sources", "activity/messages", "activity/settle"),
+    "elements/sheets",
     *("elements/listeners", "elements/visibility", "elements/roles", "elements/names", "elements/states"),
     "elements/clickables",
     *("tree/compact", "tree/labels", "tree/nodes", "tree/reader", "tree/ids"),

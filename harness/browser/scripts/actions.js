@@ -178,15 +178,15 @@ function beginFill(id, text) {
   return listensForKeys(focused) ? "keys" : "at once";
 }
 
-function matchOption(options, wanted, labelOf) {
+function matchOption(options, wanted) {
   const plain = (text) => tidy(text).toLowerCase();
   const option =
-    options.find((each) => tidy(labelOf(each)) === tidy(wanted)) ??
+    options.find((each) => tidy(each.label) === tidy(wanted)) ??
     options.find((each) => each.value === wanted) ??
-    options.find((each) => plain(labelOf(each)) === plain(wanted));
+    options.find((each) => plain(each.label) === plain(wanted));
   if (option && isDisabled(option)) throw new Refusal(`its option '${wanted}' is disabled`);
   if (option) return option;
-  const labels = options.map((each) => tidy(labelOf(each)));
+  const labels = options.map((each) => tidy(each.label));
   const near = labels.filter((label) => says(label, tidy(wanted).slice(0, 3)));
   const listed = (labels.length > MOST_OPTIONS_LISTED ? [...new Set([...near, ...labels])] : labels).slice(
     0,
@@ -204,7 +204,7 @@ function selectNative(id, wanted) {
   if (element.localName !== "select") return false;
   if (wanted.length > 1 && !element.multiple) throw new Refusal("it takes one option");
   const options = [...element.options].filter((option) => !option.hidden);
-  const chosen = wanted.map((each) => matchOption(options, each, (option) => option.label));
+  const chosen = wanted.map((each) => matchOption(options, each));
   element.focus();
   element.selectedIndex = -1;
   for (const option of chosen) option.selected = true;

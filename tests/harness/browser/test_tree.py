@@ -297,6 +297,17 @@ async def test_hover_menus(visit, html):
     assert (await page.click("Item")).page.url.endswith("#done")
 
 
+async def test_a_hover_menu_whose_rule_a_script_adds_later(visit):
+    page = await visit(
+        """<style id=sheet>.m ul{display:none}</style>
+        <button onclick="sheet.sheet.insertRule('.m:hover ul{display:block}')">Load</button>
+        <div class=m><span>Menu</span><ul><li><a href=#done>Item</a></ul></div>"""
+    )
+    await page.click("Load")
+    await page.do(Hover(page["Menu"].id))
+    assert (await page.click("Item")).page.url.endswith("#done")
+
+
 async def test_a_page_that_rewrites_the_builtins_is_still_read(visit):
     page = await visit(
         """<form><input name=id><input name=children><input name=getAttribute>

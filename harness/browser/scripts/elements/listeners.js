@@ -86,38 +86,23 @@ function delegatesOf(owner) {
 }
 
 const REVEALING = ["display", "visibility", "opacity", "max-height", "height", "left", "transform"];
-const hoverRulesOfSheet = new WeakMap();
 
-function collectHoverRules(rules, found) {
-  for (let index = 0; index < rules.length; index++) {
-    const rule = rules[index];
-    const text = rule.selectorText;
-    if (text === undefined) collectHoverRules(rule.cssRules ?? [], found);
-    else if (text.includes(":hover") && REVEALING.some((property) => rule.style.getPropertyValue(property))) {
-      for (const selector of text.split(",")) {
-        const parts = /^(.+?):hover\S*\s+\S/.exec(selector);
-        if (parts && CSS.supports(`selector(${parts[1]})`))
-          found.push({ trigger: parts[1], revealed: selector.replaceAll(":hover", "") });
-      }
-    }
-  }
-  return found;
-}
+const hoverRulesIn = sheetSearch((rule, text) => {
+  if (!text.includes(":hover") || !REVEALING.some((property) => rule.style.getPropertyValue(property))) return [];
+  return text.split(",").flatMap((selector) => {
+    const trigger = /^(.+?):hover\S*\s+\S/.exec(selector)?.[1];
+    const usable = trigger && CSS.supports(`selector(${trigger})`);
+    return usable ? [{ trigger, revealed: selector.replaceAll(":hover", "") }] : [];
+  });
+});
 
 // The elements under which a style sheet keeps something hidden until they are hovered.
 function hoverTriggersIn(root, screen) {
   const triggers = [];
-  for (const sheet of [...root.styleSheets, ...root.adoptedStyleSheets]) {
-    try {
-      if (!hoverRulesOfSheet.has(sheet)) hoverRulesOfSheet.set(sheet, collectHoverRules(sheet.cssRules, []));
-    } catch {
-      hoverRulesOfSheet.set(sheet, []); // A sheet from another origin cannot be read.
-    }
-    for (const { trigger, revealed } of hoverRulesOfSheet.get(sheet)) {
-      for (const hidden of select(root, revealed)) {
-        if (!hidden.firstChild || isShown(hidden, screen)) continue;
-        triggers.push(hidden.parentElement?.closest(trigger) ?? hidden.previousElementSibling);
-      }
+  for (const { trigger, revealed } of hoverRulesIn(root)) {
+    for (const hidden of select(root, revealed)) {
+      if (!hidden.firstChild || isShown(hidden, screen)) continue;
+      triggers.push(hidden.parentElement?.closest(trigger) ?? hidden.previousElementSibling);
     }
   }
   return triggers;

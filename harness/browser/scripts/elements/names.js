@@ -86,33 +86,15 @@ function drawnPart(element, part) {
 const drawnText = (element) => tidy(`${drawnPart(element, "::before")} ${drawnPart(element, "::after")}`);
 
 const DRAWN_PART = /::(?:before|after)/g;
-const wordingOfSheet = new WeakMap();
 
-function collectWordingSelectors(rules, found) {
-  for (let index = 0; index < rules.length; index++) {
-    const rule = rules[index];
-    const text = rule.selectorText;
-    if (text === undefined) collectWordingSelectors(rule.cssRules ?? [], found);
-    else if (text.includes("::") && /attr\(|var\(|^"[^"]*(\p{L}{2}|\p{N})/u.test(rule.style.content))
-      found.push(text.replace(/(^|[\s>+~])::/g, "$1*::").replace(DRAWN_PART, ""));
-  }
-  return found;
-}
+const wordingSelectorsIn = sheetSearch((rule, text) =>
+  text.includes("::") && /attr\(|var\(|^"[^"]*(\p{L}{2}|\p{N})/u.test(rule.style.content)
+    ? [text.replace(/(^|[\s>+~])::/g, "$1*::").replace(DRAWN_PART, "")]
+    : [],
+);
 
 // The elements to which a style sheet may add words. Asking every element would slow each step.
-function wordedByStyleIn(root) {
-  return [...root.styleSheets, ...root.adoptedStyleSheets].flatMap((sheet) => {
-    let rules;
-    try {
-      rules = sheet.cssRules;
-    } catch {
-      return []; // A sheet from another origin cannot be read.
-    }
-    if (wordingOfSheet.get(sheet)?.length !== rules.length)
-      wordingOfSheet.set(sheet, { length: rules.length, selectors: collectWordingSelectors(rules, []) });
-    return wordingOfSheet.get(sheet).selectors.flatMap((selector) => [...select(root, selector)]);
-  });
-}
+const wordedByStyleIn = (root) => wordingSelectorsIn(root).flatMap((selector) => [...select(root, selector)]);
 
 // Words kept for screen readers: drawn out of sight, but not hidden from them as a closed menu is.
 function unseenText(element) {

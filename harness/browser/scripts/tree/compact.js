@@ -129,9 +129,12 @@ function countControls(nodes) {
 function flatten(nodes) {
   if (nodes.length === 1 && !nodes[0].children.length) return nodes[0].name;
   const phrases = nodes.map((each) => `${each.name} ${flatten(each.children)}`.trim());
-  const echoes = (phrase, index) =>
-    nodes[index].role === "img" &&
-    phrases.some((other, at) => nodes[at].role !== "img" && says(other, phrase));
+  let captions;
+  function echoes(phrase, index) {
+    if (nodes[index].role !== "img") return false;
+    captions ??= phrases.filter((_, at) => nodes[at].role !== "img").join("\n").toLowerCase();
+    return captions.includes(phrase.toLowerCase());
+  }
   return phrases.filter((phrase, index) => phrase && !echoes(phrase, index)).join(" ");
 }
 
