@@ -26,9 +26,13 @@ _URL_CREDENTIAL = re.compile(
 _ABSENT = object()
 
 
+def with_masked_urls(settings: Mapping[str, Any]) -> Any:
+    return map_text(settings, lambda text: _URL_CREDENTIAL.sub(r"\1\2***", text))
+
+
 def config_to_save(assembly: Assembly, folder: RunFolder) -> dict[str, Any]:
     """Refuses a resume whose results would not be comparable. The caller holds the folder."""
-    wanted: dict[str, Any] = map_text(assembly.saved, lambda text: _URL_CREDENTIAL.sub(r"\1\2***", text))
+    wanted: dict[str, Any] = with_masked_urls(assembly.saved)
     for place in (wanted["env"], *wanted["deployments"].values()):
         if "reset" in place:
             place["reset"] = without_credentials(place["reset"])

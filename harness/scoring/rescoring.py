@@ -11,19 +11,19 @@ from rich.console import Console
 
 from agent.concurrency import all_of
 from agent.errors import SetupError
-from agent.models.providers import ModelSettings, connect
+from agent.models.providers import connect
+from agent.models.settings import ModelSettings
 from agent.records.accounts import reporting_to
 from agent.records.stored import EpisodeRecord, SpanRecord
 from agent.settings import Settings
 from harness.config.compose import apply_overrides
 from harness.config.validation import validated
-from harness.nested import map_text
 from harness.reporting.figures.run import webarena_evidence
 from harness.reporting.publish import publish
+from harness.running.resume import with_masked_urls
 from harness.running.store import RunFolder
 from harness.scoring.evaluator import Evaluator, UngradedError
 from harness.scoring.evidence import Evidence, ProfileName
-from harness.scoring.fields import without_password
 from harness.terminal import plain
 
 
@@ -55,7 +55,7 @@ async def rescore(run: Path, overrides: Sequence[str], console: Console) -> None
         for record in (*after, *marker.spans):
             append(record)
     config["env"]["profile"] = settings.profile
-    config["grader"] = map_text(settings.grader.model_dump(mode="json"), without_password)
+    config["grader"] = with_masked_urls(settings.grader.model_dump(mode="json"))
     copy.describe(config, manifest)
     publish(copy, console)
     changes = [

@@ -87,6 +87,10 @@ async def test_a_run_is_judged_again_and_left_as_it_is(serve, tmp_path, monkeypa
     assert totals_after == (3, 2, 0)
     config = RunFolder(tmp_path / "strict").config()
     assert (config["env"]["profile"], config["grader"]["name"]) == ("webarena", "strict")
+    await rescored("strict", "keyed", f"grader.base_url={site.replace('//', '//hush@')}/v1")
+    assert (
+        RunFolder(tmp_path / "keyed").config()["grader"]["base_url"] == f"{site.replace('//', '//***@')}/v1"
+    )
 
     for mistake, message in [
         (f"out={first}", "must be a new folder"),
