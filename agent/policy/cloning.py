@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from agent.actions import Action, Answer, Click
+from agent.actions import Action, Answer, Click, Fill
 from agent.models.messages import Message
 from agent.page.budget import NEXT_PART
 from agent.page.relevance import whole_word
 from agent.page.wording import shown_ids
 from agent.policy.brief import brief_prompt
 from agent.policy.copying import texts_shown
-from agent.policy.grammar import VERDICTS, brief_reply
+from agent.policy.grammar import VERDICTS, brief_reply, words_for
 from agent.policy.voting import leads_to
 from agent.situation import Situation
 
@@ -18,8 +18,15 @@ _MOST_PARTS = 3
 
 
 def lessons(situation: Situation, action: Action, budget: int) -> Iterator[tuple[list[Message], str]]:
-    """Prompts and their replies. The policy can name only what it is shown, so it may read on first."""
+    """Prompts and their replies. The policy can name only what it is shown, so it may read on first.
+
+    None, for an action that its grammar lacks.
+    """
+    if isinstance(action, Fill):
+        action = replace(action, press_enter=False)  # To this policy, Enter is a step of its own.
     action, parts = way_to(situation, action, budget)
+    if not parts or words_for(parts[-1], budget, action) is None:
+        return
     for shown in parts:
         reply = brief_reply(shown, budget, action if shown is parts[-1] else NEXT_PART)
         yield brief_prompt(shown, budget, examples=False), reply

@@ -65,11 +65,15 @@ def _copy_of(texts: Sequence[str]) -> str:
 
 def brief_reply(situation: Situation, budget: int, action: Action) -> str:
     """The reply that takes `action`, worded as the pattern would have it."""
+    return f"{words_for(situation, budget, action) or ''} <action>{action}</action>".lstrip()
+
+
+def words_for(situation: Situation, budget: int, action: Action) -> str | None:
+    """None if the pattern has no such action."""
     slots = {key: SLOT for key in ("value", "text") if hasattr(action, key)}
     node = situation.page.elements.get(action.element or "")
     offered = uses(node.id, node) if node and node.id else menu(situation, budget)
-    words = next((words for words, each in offered if each == replace(action, **slots)), "")
-    return f"{words} <action>{action}</action>".lstrip()
+    return next((words for words, each in offered if each == replace(action, **slots)), None)
 
 
 def menu(situation: Situation, budget: int) -> Iterator[tuple[str, Action]]:

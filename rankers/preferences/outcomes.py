@@ -11,14 +11,14 @@ from agent.identity import identities, state_id, steady_url
 from agent.page import Page
 from rankers.preferences.stops import looked_up, shows
 
-Branches = Callable[[str], Iterable[tuple[Page, Action, Page]]]
-"""For a state's id: its page, each action really taken there, and the page that it led to."""
+Branches = Callable[[str], Iterable[tuple[Action, str]]]
+"""For a state's id: each action really taken there, and the id of the state that it led to."""
 
 
 class Outcomes:
-    def __init__(self, states: nx.DiGraph[str], branches: Branches) -> None:
+    def __init__(self, states: nx.DiGraph[str], branches: Branches, page: Callable[[str], Page]) -> None:
         """`states` has an edge wherever one action was seen to lead from one state to another."""
-        self._states, self._branches = states, branches
+        self._states, self._branches, self._page = states, branches, page
 
     def as_good(self, action: Action, rest: Sequence[Move]) -> str | None:
         """The reason, if it is. `rest` is the demonstration from this step on."""
@@ -28,16 +28,19 @@ class Outcomes:
         # Where nothing seems to change, only the environment knows which action was right.
         ahead = {state_id(move.after): steps for steps, move in enumerate(rest) if move.after}
         ahead.pop(here, None)
-        for source, taken, after in self._branches(here):
-            if _gesture(taken, source) == _gesture(action, page) and state_id(after) != here:
-                if ahead.get(state_id(after)) == 0:
+        for taken, after in self._branches(here):
+            if after != here and _gesture(taken, self._page(here)) == _gesture(action, page):
+                if ahead.get(after) == 0:
                     return "leads to the same state"
-                reach = nx.single_source_shortest_path_length(self._states, state_id(after), len(rest))
+                reach = nx.single_source_shortest_path_length(self._states, after, len(rest))
                 if any(reach[state] <= steps for state, steps in ahead.items() if state in reach):
                     return "reaches the goal as quickly"
-                if rest[1:] and _offers(after, rest[1]) and not _offers(page, rest[1]):
+                if rest[1:] and _offers(self._page(after), rest[1]) and not _offers(page, rest[1]):
                     return "reaches the goal as quickly"
         return _plainly_as_good(action, rest)
+
+
+NO_BRANCHES = Outcomes(nx.DiGraph(), lambda _: (), dict[str, Page]().__getitem__)
 
 
 def _a_right_stop(stop: Stop, rest: Sequence[Move]) -> str | None:

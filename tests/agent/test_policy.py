@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from agent.actions import Answer, Click, Fill, Infeasible, Reply, Scroll, SelectOption, parse_reply
+from agent.actions import Answer, Click, Fill, Goto, Infeasible, Reply, Scroll, SelectOption, parse_reply
 from agent.errors import ContextOverflowError
 from agent.page import Node, PageDiff
 from agent.policy import Policy, PolicySettings
@@ -205,6 +205,12 @@ def test_a_cloned_policy_reads_on_to_its_answer_instead_of_making_it_up():
     assert len(taught) > 1
     assert ["Line 100" in prompt[-1].content for prompt, _ in taught] == [False] * (len(taught) - 1) + [True]
     assert len(list(lessons(start, Answer("150 lines in all"), 300))) == 1
+
+
+def test_a_cloned_policy_is_taught_only_what_its_grammar_allows():
+    ((_, reply),) = lessons(situation(), Fill("1", "mug", press_enter=True), 600)
+    assert re.fullmatch(reply_pattern(situation(), 600, brief=True), reply)
+    assert not list(lessons(situation(), Goto("http://shop.test/cart"), 600))
 
 
 def test_a_cloned_policy_takes_a_shown_link_to_the_same_address():

@@ -7,14 +7,14 @@ import pytest
 from agent.actions import Answer, Click, Fill, Infeasible, Scroll, SelectOption
 from agent.experience import Move, Trajectory
 from agent.identity import identities, state_id
-from agent.page import Node
+from agent.page import Node, Page
 from agent.protocols import Candidate
 from agent.situation import Situation
 from rankers.passages import pairs
 from rankers.preferences import rules
 from rankers.preferences.examples import Rationale
 from rankers.preferences.graph import ElementGraph, Virtual
-from rankers.preferences.outcomes import Outcomes
+from rankers.preferences.outcomes import NO_BRANCHES, Outcomes
 from rankers.preferences.synthesis import Synthesis
 from rankers.preferences.teacher import retold
 from tests.agent.page.trees import page_of, text
@@ -74,7 +74,6 @@ READ = Trajectory(
     "shop", "help", "Read the help.", [Move(HOME, Click("help"), HELP), Move(HELP, Scroll(0, 9), HELP)]
 )
 GRAPH = ElementGraph([SEARCH, READ])
-NO_BRANCHES = Outcomes(nx.DiGraph(), lambda state: ())
 
 
 def negatives(number, outcomes=NO_BRANCHES, **options):
@@ -162,6 +161,12 @@ def test_stops_are_early_or_wrong_but_never_right():
     assert [type(each) for each in synthesis.negatives(hopeless, 0) if not each.element] == [Scroll, Answer]
 
 
+def test_done_is_no_answer_even_on_a_page_that_says_it():
+    board = Page("http://shop.test/board", "", Node("document", children=[Node("text", "Done")]))
+    finished = Trajectory("shop", "tidy", "Tidy up.", [Move(board, Answer("Done"), None)])
+    assert Answer("Done") not in Synthesis([finished], NO_BRANCHES, per_rule=1, seed=0).negatives(finished, 0)
+
+
 @pytest.mark.parametrize(
     ("last", "stop", "steps_left", "right"),
     [
@@ -237,7 +242,10 @@ def test_what_is_as_good_as_the_positive_is_dropped():
         Click("alias") not in negatives(0)
         and {Click("old"), Click("status"), Click("help")} <= negatives(0).keys()
     )
-    taken = [(HOME, Click(bid), page) for bid, page in (("old", ORDERS), ("status", FOUND), ("help", HELP))]
-    states = nx.DiGraph((state_id(HOME), state_id(after)) for *_, after in taken)
-    left = negatives(0, Outcomes(states, lambda state: taken))
+    taken = [
+        (Click(bid), state_id(page)) for bid, page in (("old", ORDERS), ("status", FOUND), ("help", HELP))
+    ]
+    pages = {state_id(page): page for page in (HOME, ORDERS, FOUND, HELP)}
+    states = nx.DiGraph((state_id(HOME), after) for _, after in taken)
+    left = negatives(0, Outcomes(states, lambda state: taken, pages.get))
     assert Click("help") in left and not {Click("old"), Click("status")} & left.keys()

@@ -15,13 +15,12 @@ from agent.actions import Action, parse_action
 from agent.dataset import DataSet, Draft, drafting
 from agent.errors import SetupError
 from agent.experience import Trajectory
-from agent.page import Page
 from agent.settings import AsList
 from harness.learning.mining.publishing import publish
 from harness.learning.mining.reading import Sources
 from harness.learning.recipes import Share, UserPath
 from rankers.preferences.examples import Negative, Option, Preference, Split
-from rankers.preferences.outcomes import Outcomes
+from rankers.preferences.outcomes import NO_BRANCHES, Outcomes
 from rankers.preferences.synthesis import Synthesis
 from world_model import branching
 
@@ -102,17 +101,17 @@ class MinePreferences:
 
 
 def open_outcomes(branches: Path | None) -> Outcomes:
-    states: nx.DiGraph[str] = nx.DiGraph()
     if branches is None:
-        return Outcomes(states, lambda _: ())
+        return NO_BRANCHES
+    states: nx.DiGraph[str] = nx.DiGraph()
     data = DataSet(branches, branching.KIND)
     points = {point.state: point for point in data.read(branching.Point)}
     for point in points.values():
         states.add_edges_from((point.state, branch.after) for branch in point.branches if not branch.blocked)
 
-    def taken(state: str) -> Iterator[tuple[Page, Action, Page]]:
+    def taken(state: str) -> Iterator[tuple[Action, str]]:
         for branch in points[state].branches if state in points else ():
             if not branch.blocked:
-                yield data.page(state), parse_action(branch.action), data.page(branch.after)
+                yield parse_action(branch.action), branch.after
 
-    return Outcomes(states, taken)
+    return Outcomes(states, taken, data.page)

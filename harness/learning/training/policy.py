@@ -53,7 +53,10 @@ class ClonePolicy(OneStage):
         )
         driver.supervise("policy", self.supervised, replies)
         if hidden:
-            console.print(f"Left out: {hidden:,} × a step whose element is too far down. Raise page_tokens.")
+            console.print(
+                f"Left out: {hidden:,} × a step that the brief policy has no action for, or whose "
+                "element is too far down for page_tokens."
+            )
         self.say_where(driver, console)
 
 
