@@ -28,7 +28,8 @@ async def serve():
 @pytest.fixture
 async def scripted(serve):
     """`await scripted(script)` gives a `Model` and the `ModelServer` behind it."""
-    from agent.models.providers import ModelSettings, connect
+    from agent.models.providers import connect
+    from agent.models.settings import ModelSettings
     from tests.support.model_server import ModelServer
 
     models = []

@@ -2,12 +2,11 @@
 
 from dataclasses import dataclass
 
-from agent.actions import Action, Click, Fill, SelectOption
+from agent.actions import Action, Click
 from agent.identity import relative
+from agent.models.settings import BRIEF_PAGE_TOKENS
 from agent.protocols import WorldModel
 from agent.situation import Situation
-
-_PAGE_TOKENS = 600
 
 
 class ActionWords:
@@ -15,12 +14,10 @@ class ActionWords:
 
     async def predict(self, situation: Situation, action: Action) -> str:
         target = situation.page.elements.get(action.element or "")
-        given = action.options if isinstance(action, SelectOption) else ()
-        given = (action.value,) if isinstance(action, Fill) else given
         if target is None:
             return str(action)
         link = [relative(target.url, situation.page)] if target.url and isinstance(action, Click) else []
-        return " ".join([*link, target.name, *given])
+        return " ".join([*link, target.name, *action.entered])
 
 
 @dataclass(frozen=True)
@@ -38,4 +35,4 @@ class CurrentPage:
 
     async def predict(self, situation: Situation, action: Action) -> str:
         prediction = await self.after.predict(situation, action) if self.after else None
-        return "\n".join(filter(None, [prediction, situation.page_text(_PAGE_TOKENS)]))
+        return "\n".join(filter(None, [prediction, situation.page_text(BRIEF_PAGE_TOKENS)]))

@@ -67,7 +67,7 @@ def _in_words(page: Page, action: Action) -> str:
     node = page.elements.get(action.element or "")
     if node is None:
         return str(action)
-    given = getattr(action, "options", ()) or [getattr(action, key, "") for key in ("value", "key_comb")]
+    given = action.entered or [getattr(action, "key_comb", "")]
     parts = [action.name, *map(quote, filter(None, given)), without_ids(element(node))]
     parts += ["and Enter"] * getattr(action, "press_enter", False)
     parts += ["to", words(relative(node.url, page))] if node.url else []

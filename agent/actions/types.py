@@ -16,6 +16,11 @@ class Action:
         bid: str | None = getattr(self, "bid", None)
         return bid
 
+    @property
+    def entered(self) -> tuple[str, ...]:
+        """The text that it types, or the options that it chooses."""
+        return (self.value,) if isinstance(self, Fill) else getattr(self, "options", ())
+
     def on(self, bid: str) -> Self:
         """The same action, on another element."""
         return replace(self, bid=bid)  # type: ignore[call-arg]

@@ -8,8 +8,6 @@ from agent.models.client import Model
 from agent.models.messages import Backend
 from agent.models.settings import ModelSettings
 
-__all__ = ["ModelSettings", "connect"]
-
 
 def connect(settings: ModelSettings, role: str, cache: Path | None = None) -> Model:
     return Model(lambda: _backend(settings, role), settings, role, ReplyCache(cache) if cache else None)

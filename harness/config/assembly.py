@@ -1,6 +1,6 @@
 """Turns a run's settings into its environment, models and agents. Nothing is started or called here."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from inspect import iscoroutinefunction
@@ -43,13 +43,21 @@ class _Source:
         pass
 
 
+def with_inner_world_models(part: object) -> Iterator[object]:
+    """The part, and then the world models inside it, such as its fallback."""
+    yield part
+    for each in getattr(part, "__dict__", {}).values():
+        if isinstance(each, WorldModel):
+            yield from with_inner_world_models(each)
+
+
 def sources_of(part: object) -> dict[str, str]:
-    """What a world model and its fallbacks draw on beside a model, such as a memory or the environment."""
-    if part is None:
-        return {}
-    source = getattr(part, "source", None)
-    own = {type(part).__name__.casefold(): source} if isinstance(source, str) else {}
-    return own | sources_of(getattr(part, "fallback", None))
+    """What a part draws on beside a model, such as a memory or the environment."""
+    return {
+        type(each).__name__.casefold(): source
+        for each in with_inner_world_models(part)
+        if isinstance(source := getattr(each, "source", None), str)
+    }
 
 
 class Assembly:

@@ -1,11 +1,16 @@
 """Results that cost time or money, kept on disk as they come, so that an interrupted command goes on."""
 
 import json
+from collections.abc import Iterator
 from contextlib import suppress
+from hashlib import sha256
 from importlib import import_module
 from pathlib import Path
+from pkgutil import resolve_name
+from typing import Any
 from zlib import crc32
 
+from agent.places import located
 from agent.records import Record
 
 
@@ -23,6 +28,26 @@ class Journal[R: Record]:
         self.by_key[key] = record
         with self._file.open("a", encoding="utf-8") as lines:
             lines.write("\n" + json.dumps([key, record.model_dump()]))
+
+
+def digest_of(*parts: object) -> str:
+    return sha256(json.dumps(parts).encode()).hexdigest()[:16]
+
+
+def versions_of(settings: Any, key: str = "") -> Iterator[object]:
+    """Of the weights, templates and classes named here, so that new ones do not inherit old results."""
+    if isinstance(settings, dict):
+        for name, value in settings.items():
+            yield from versions_of(value, name)
+    elif key == "_target_":
+        module = resolve_name(settings).__module__
+        package = module.partition(".")[0]
+        # Ours have their parts in other files, and share their wording with the policy.
+        yield code_digest("agent", package if package in ("rankers", "world_model") else module)
+    elif isinstance(settings, str) and key.endswith(("name", "adapter", "file")):
+        path = located(settings)
+        files = sorted(path.iterdir()) if path.is_dir() else [path]
+        yield [(file.stat().st_size, file.stat().st_mtime_ns) for file in files if file.is_file()]
 
 
 def code_digest(*modules: str) -> int:

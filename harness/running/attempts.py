@@ -28,6 +28,8 @@ def step_lines(
                 gathered[attempt].append(line)
                 if len(gathered[attempt]) >= waiting[attempt].steps:
                     yield waiting.pop(attempt), gathered.pop(attempt)
+                    if not waiting:
+                        return
     for attempt, episode in waiting.items():
         yield episode, gathered[attempt]
 

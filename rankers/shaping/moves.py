@@ -42,9 +42,7 @@ class Move:
 
     @property
     def typed(self) -> str:
-        if isinstance(self.action, SelectOption):
-            return " ".join(self.action.options)
-        return self.action.value if isinstance(self.action, Fill) else ""
+        return " ".join(self.action.entered)
 
     @property
     def values(self) -> str:

@@ -10,9 +10,9 @@ from aiohttp import web
 from agent.errors import ContextOverflowError, ModelError, SetupError
 from agent.models import retries
 from agent.models.messages import Message, Request
-from agent.models.providers import ModelSettings, connect
+from agent.models.providers import connect
 from agent.models.served import retry_after
-from agent.models.settings import Price
+from agent.models.settings import ModelSettings, Price
 from agent.records import Usage
 from agent.records.accounts import reporting_to
 from tests.support.model_server import ModelServer, failure

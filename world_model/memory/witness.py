@@ -47,7 +47,7 @@ def occasion_of(page: Page, action: Action, origin: str | None = None) -> Occasi
         return None
     like = template_of(page, node.id)
     link = relative(node.url, page) if node.url else ""
-    given = action.value if isinstance(action, Fill) else ", ".join(getattr(action, "options", ()))
+    given = ", ".join(action.entered)
     # The same click opens a closed menu and closes an open one.
     how: list[object] = [
         action.name,

@@ -26,8 +26,7 @@ def _worker() -> ThreadPoolExecutor:
 
 def thread_count(threads: int | None) -> int:
     if threads is None:
-        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-        return min(cores or 1, _MOST_THREADS)
+        return min(os.process_cpu_count() or 1, _MOST_THREADS)
     if threads < 1:
         raise SetupError(f"threads={threads} is too few. Give 1 or more, or leave it unset.")
     return threads

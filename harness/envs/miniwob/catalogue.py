@@ -10,9 +10,8 @@ from functools import cache
 from importlib.resources import files
 from typing import Literal
 
-from rapidfuzz import fuzz, process
-
 from agent.errors import SetupError
+from harness.config.validation import nearest
 from harness.envs.miniwob.pages import task_pages
 
 Split = Literal["train", "validation", "test"]
@@ -45,9 +44,8 @@ class Catalogue:
             )
         known = [*self.sets, *self.sets["all"]]
         if name not in known:
-            nearest, *_ = process.extract(name, known, scorer=fuzz.ratio, limit=1)[0]
             raise SetupError(
-                f"env.tasks: MiniWoB++ has no task or set {name!r}. Did you mean {nearest!r}? "
+                f"env.tasks: MiniWoB++ has no task or set {name!r}.{nearest(name, known)} "
                 f"The sets are {', '.join(self.sets)}."
             )
         barred = () if split == "test" else self.sets["held_out"]

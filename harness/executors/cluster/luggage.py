@@ -13,12 +13,12 @@ from typing import Any, Self
 from agent.errors import SetupError
 from harness.config.schema import RunConfig
 from harness.nested import map_text
+from harness.scoring.fields import PLACEHOLDER
 
 MOST_BYTES = 64 * 2**20
 _KNOWN_VARIABLE = re.compile(r"\w+_(API_KEY|API_BASE|API_VERSION|BASE_URL)|WA_\w+|HF_(TOKEN|ENDPOINT)")
 _HEADERS_FILE = "PW_EXTRA_HEADERS"
 _FILE_KEYS = ("file", "headers_file", "storage_state", "har", "system_file", "template_file")
-_PLACEHOLDER = re.compile(rb"__([A-Z][A-Z0-9_]*?)__")
 _STORAGE_STATE = re.compile(rb'"storage_state"\s*:\s*("(?:[^"\\]|\\.)+")')
 _OURS = {"agent", "world_model", "rankers", "harness"}
 
@@ -49,7 +49,7 @@ class Luggage:
             beside = Path(os.path.normpath(named["file"].parent / state))
             if found := _file(str(beside)) or _file(state):
                 files[beside] = found.read_bytes()
-        placeholders = [name.decode() for name in _PLACEHOLDER.findall(tasks)]
+        placeholders = [name.strip("_") for name in PLACEHOLDER.findall(tasks.decode(errors="replace"))]
         variables = _variables(config, [*map(str.upper, sites), *placeholders])
         if headers:
             variables[_HEADERS_FILE] = str(headers)

@@ -20,7 +20,12 @@ from agent.files import write_whole
 from agent.models.settings import ModelSettings
 from agent.settings import AsList
 from harness.config.schema import Component
-from harness.learning.evaluating.predictions import Forecasts, Predictions, open_world_model
+from harness.learning.evaluating.predictions import (
+    Forecasts,
+    Predictions,
+    open_world_model,
+    prediction_figures,
+)
 from harness.learning.evaluating.revisit import Revisits
 from harness.learning.evaluating.rows import chosen_rows, percent
 from harness.learning.matchers import open_matcher
@@ -112,13 +117,10 @@ class Matching:
     ) -> Figures:
         points = groups[site, self.split]
         own = [made[point.state] for point in points]
-        texts = [text for each in own for text in each.texts.values()]
-        figures = await _accuracy(judges[0], points, made, data) | {
-            "tokens": round(sum(each.tokens for each in own) / len(texts), 1),
-            "seconds": round(fmean([wait for each in own for wait in each.seconds] or [0]), 5),
-            "unknown": round(texts.count(None) / len(texts), 4),
-            "faults": sum(len(each.faults) for each in own),
-        }
+        seconds = round(fmean([wait for each in own for wait in each.seconds] or [0]), 5)
+        figures = (
+            await _accuracy(judges[0], points, made, data) | prediction_figures(own) | {"seconds": seconds}
+        )
         if unseen := groups.get((site, "unseen")):
             figures["unseen"] = await _accuracy(judges[0], unseen, made, data)
         for judge in judges[1:]:

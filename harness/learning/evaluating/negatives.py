@@ -13,6 +13,7 @@ from rich.console import Console
 from agent.actions import Action, Stop, parse_action
 from agent.dataset import DataSet
 from agent.errors import SetupError
+from agent.files import write_whole
 from agent.identity import moved
 from agent.page import Page
 from harness.learning.evaluating.revisit import Revisits
@@ -57,9 +58,7 @@ class ExecuteNegatives:
                     advance(f"{len(faults)} not worse")
         total = sum(counts.values(), Counter())
         out = data.folder / "executed.json"
-        out.write_text(
-            json.dumps({"all": total, "by_rule": counts, "faults": faults}, indent=2), encoding="utf-8"
-        )
+        write_whole(out, json.dumps({"all": total, "by_rule": counts, "faults": faults}, indent=2))
         rows = [
             [rule, *(str(row[each]) for each in _VERDICTS)]
             for rule, row in [*sorted(counts.items()), ("all", total)]

@@ -4,7 +4,6 @@ import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import AsyncExitStack
 from dataclasses import dataclass
-from hashlib import sha256
 from pathlib import Path
 from time import perf_counter
 from zlib import crc32
@@ -21,13 +20,13 @@ from agent.records.accounts import reporting_to
 from agent.search import predicted
 from agent.situation import Situation
 from harness.browser.rehearsal import ForkRehearsal
-from harness.config.assembly import conforming, sources_of
+from harness.config.assembly import conforming, sources_of, with_inner_world_models
 from harness.config.components import build
 from harness.config.schema import Component
 from harness.config.validation import validated
 from harness.learning.evaluating.revisit import Revisits
 from harness.learning.exploring.visit import LostError
-from harness.learning.journal import Journal, code_digest
+from harness.learning.journal import Journal, digest_of, versions_of
 from harness.learning.recipes import opened
 
 
@@ -40,6 +39,16 @@ class Predictions(Record):
     seconds: Sequence[float] = ()
     """For which each was waited for."""
     faults: Sequence[str] = ()
+
+
+def prediction_figures(made: Sequence[Predictions]) -> dict[str, float]:
+    """`tokens` is for one action."""
+    texts = [text for each in made for text in each.texts.values()]
+    return {
+        "tokens": round(sum(each.tokens for each in made) / len(texts), 1),
+        "unknown": round(texts.count(None) / len(texts), 4),
+        "faults": sum(len(each.faults) for each in made),
+    }
 
 
 @dataclass(frozen=True)
@@ -126,22 +135,11 @@ async def open_world_model(spec: Component, where: Sequence[str], stack: AsyncEx
     world_model = conforming(built.instance, WorldModel, ".".join(where))
     names = [*sources_of(world_model).values(), *[await each.check() for each in models]]
     records = [record.read_bytes() for each in models if (record := each.settings.training_record)]
-    learned = _learned_states(world_model).union(
-        *(json.loads(record).get("states", ()) for record in records)
+    learned = frozenset[str]().union(
+        *(getattr(part, "learned_states", ()) for part in with_inner_world_models(world_model)),
+        *(json.loads(record).get("states", ()) for record in records),
     )
-    facts = [
-        built.settings,
-        given,
-        names,
-        list(map(crc32, records)),
-        code_digest("agent.page", "world_model"),
-    ]
-    fingerprint = sha256(json.dumps(facts).encode()).hexdigest()[:8]
+    deciding = built.settings | {"model": models[0].settings.deciding if models else None}
+    fingerprint = digest_of(deciding, names, list(map(crc32, records)), *versions_of(deciding))
     peeks = bool(rehearsals)
     return Contender(world_model, ", then ".join(names), fingerprint, peeks, peeks or bool(models), learned)
-
-
-def _learned_states(part: object) -> frozenset[str]:
-    """Its own, and those of the world models inside it."""
-    inner = (each for each in getattr(part, "__dict__", {}).values() if isinstance(each, WorldModel))
-    return frozenset(getattr(part, "learned_states", ())).union(*map(_learned_states, inner))

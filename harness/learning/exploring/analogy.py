@@ -74,8 +74,8 @@ class Analogy:
     def _typed(self, value: str, source: Page, target: Page) -> str:
         """From the goal if it came from there, and otherwise from the like place on the page."""
         copied = next((node for node in source.root.walk() if _text(node) == value), None)
-        if any(whole_word(old).search(value) for old in self.swaps) or copied is None:
-            return self._swapped(value)
+        if (swapped := self._swapped(value)) != value or copied is None:
+            return swapped
         twin = self._counterpart(copied, source, target)
         return _text(twin) if twin else value
 

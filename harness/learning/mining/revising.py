@@ -1,10 +1,8 @@
 """What the recipes share that put each step of a preference set to a model: resuming, and the bill."""
 
-import json
 from asyncio import Semaphore
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
-from hashlib import sha256
 from typing import Annotated
 
 from pydantic import PositiveInt
@@ -17,7 +15,7 @@ from agent.records import Record, Span, Usage
 from agent.records.accounts import reporting_to
 from agent.settings import AsList
 from agent.situation import Situation
-from harness.learning.journal import Journal
+from harness.learning.journal import Journal, digest_of
 from harness.learning.mining.publishing import publish
 from harness.learning.progress import counting
 from harness.learning.recipes import UserPath
@@ -56,9 +54,9 @@ class Revising:
         """Steps that an earlier command finished with the same `facts` are not paid for again."""
         if self.out.resolve() == data.folder.resolve():
             raise SetupError("out is the same folder as data, whose pairs would be lost. Give another out=.")
-        key = sha256(json.dumps([facts, data.description.digest]).encode()).hexdigest()[:8]
+        key = digest_of(facts, data.description.digest)
         journal, slots = Journal(self.out / f"journal-{key}.jsonl", _Revised), Semaphore(self.concurrency)
-        names = [sha256(step.model_dump_json().encode()).hexdigest()[:16] for step in steps]
+        names = [digest_of(step.model_dump_json()) for step in steps]
         left = {name: step for name, step in zip(names, steps, strict=True) if name not in journal.by_key}
         dollars = 0.0
         with counting(console, "steps", len(left)) as advance:

@@ -1,11 +1,9 @@
 """From runs to labelled pairs of segments, and a page on which people label more."""
 
-import json
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import AsyncExitStack
 from dataclasses import asdict, dataclass, field
-from hashlib import sha256
 from itertools import batched, combinations
 from pathlib import Path
 from typing import Annotated, Any
@@ -20,7 +18,7 @@ from agent.models.local import CrossEncoder
 from agent.models.settings import ModelSettings
 from agent.records import Record
 from agent.settings import AsList
-from harness.learning.journal import Journal, code_digest
+from harness.learning.journal import Journal, code_digest, digest_of
 from harness.learning.progress import counting
 from harness.learning.recipes import UserPath, opened
 from harness.learning.rollouts.people import read_labels
@@ -119,8 +117,8 @@ class MineSegments:
         async with AsyncExitStack() as stack:
             judge = LLMJudge(opened(settings, "judge", stack))
             name = await judge.model.check()
-            facts = json.dumps([name, settings.deciding, code_digest("rankers.segments.judge")])
-            journal = Journal(self.out / f"journal-{sha256(facts.encode()).hexdigest()[:8]}.jsonl", _Leaning)
+            facts = digest_of(name, settings.deciding, code_digest("rankers.segments.judge"))
+            journal = Journal(self.out / f"journal-{facts}.jsonl", _Leaning)
             left = [pair for pair in (*gold, *unsure) if pair.id not in journal.by_key]
             with counting(console, "pairs", len(left)) as advance:
 

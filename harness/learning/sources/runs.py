@@ -27,7 +27,9 @@ def read_run(folder: RunFolder, skipped: Counter[str]) -> Iterator[Trajectory]:
     return chain.from_iterable(recall(folder, learnable(folder, folder.episodes(), skipped), skipped))
 
 
-def learnable(folder: RunFolder, played: Sequence[EpisodeRecord], skipped: Counter[str]) -> list[EpisodeRecord]:
+def learnable(
+    folder: RunFolder, played: Sequence[EpisodeRecord], skipped: Counter[str]
+) -> list[EpisodeRecord]:
     manifest = folder.manifest()
     target = folder.config().get("env", {}).get("_target_", "")
     if target.endswith(".WebArenaLite") and EXPLORE not in manifest.models:

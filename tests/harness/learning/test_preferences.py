@@ -10,7 +10,8 @@ from agent.actions import Click
 from agent.dataset import DataSet
 from agent.errors import SetupError
 from agent.models.local.conversion import cache
-from agent.models.providers import ModelSettings, connect
+from agent.models.providers import connect
+from agent.models.settings import ModelSettings
 from agent.policy import Policy, PolicySettings
 from agent.policy.grammar import brief_reply, reply_pattern
 from agent.protocols import Candidate

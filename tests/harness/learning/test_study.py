@@ -3,6 +3,7 @@ import json
 import pytest
 
 from agent.actions import Answer, Click, Scroll
+from agent.errors import SetupError
 from agent.records.stored import CandidateRecord, StepRecord
 from harness.learning.evaluating.study.departures import Departure, departure
 from tests.harness.reporting.stored_runs import StoredRun
@@ -60,3 +61,10 @@ async def test_publishing_more_runs_keeps_the_earlier_ones_in_the_plot(tmp_path,
     assert "shop, 3 tasks" in both and "forum, 3 tasks" in both
     findings = json.loads((tmp_path / "study/controls/findings.json").read_text())
     assert findings["all"]["arms"]["vote"]["successes"] == 2
+
+
+async def test_an_unfinished_run_is_not_published(tmp_path):
+    run = StoredRun(tmp_path / "run").play_all(react="101", bo5="101", bo5_state="1")
+    with pytest.raises(SetupError, match=r"not played the same tasks \(react 3, bo5 3, bo5_state 1\)"):
+        await command("evaluate", "recipe=study", f"runs={run.path}", f"out={tmp_path / 'study'}")
+    assert not (tmp_path / "study").exists()

@@ -66,8 +66,8 @@ async def test_the_runs_seed_picks_the_instances():
 @pytest.mark.parametrize(
     ("tasks", "message"),
     [
-        ("click_buton", "Did you mean 'click-button'"),
-        ("al", "Did you mean 'all'"),
+        ("click_buton", "Did you mean click-button"),
+        ("al", "Did you mean all"),
         ("drag-box", "needs dragging"),
         ([], "empty"),
     ],

@@ -6,6 +6,7 @@ import pytest
 
 from agent.errors import SetupError
 from agent.records import SafetyEvent, Score, Usage
+from harness.running.attempts import parsed_steps, step_lines
 from tests.harness.reporting.stored_runs import StoredRun, clicks, report_on
 from tests.support.runs import summary_of
 
@@ -164,6 +165,26 @@ def test_a_run_that_has_only_begun_or_has_a_torn_line_is_reported(tmp_path):
         with (run.path / f"{name}.jsonl").open("a") as file:
             file.write('{"arm": "react", "attempt": "run0", "tor')
     assert "solved 1 of 1 - -" in report_on(run)
+
+
+@pytest.mark.parametrize(
+    ("ending", "cut", "steps"), [(b"", 1, 2), (b"\r\n\n", 1, 2), (b"", 3, 1), (b"", 99, 1)]
+)
+def test_a_last_step_counts_if_it_is_whole_however_its_line_ends(tmp_path, ending, cut, steps):
+    run = StoredRun(tmp_path / "run")
+    run.play("react", 0, 1, steps=[{}, {}])
+    file = run.path / "steps.jsonl"
+    file.write_bytes(file.read_bytes()[:-cut] + ending)
+    ((_, lines),) = step_lines(run.folder, run.folder.episodes())
+    assert len(parsed_steps(lines)) == steps
+
+
+def test_a_line_of_no_attempt_is_damage(tmp_path):
+    run = StoredRun(tmp_path / "run").play_all(react="1")
+    file = run.path / "steps.jsonl"
+    file.write_bytes(b"\n\0\0\0\n" + file.read_bytes())
+    with pytest.raises(SetupError, match=r"Line 2 of .*steps.jsonl is damaged"):
+        report_on(run)
 
 
 def test_the_command_names_a_folder_that_is_no_run(tmp_path):

@@ -16,8 +16,9 @@ from agent.errors import ActionError, SetupError
 from agent.page.axtree import parse_tree
 from agent.records import Record
 from agent.situation import Turn
-from harness.learning.evaluating.ranking.cases import Case, Pair, digest_of, in_seeded_order
+from harness.learning.evaluating.ranking.cases import Case, Pair, in_seeded_order
 from harness.learning.evaluating.ranking.prompts import Scene, Step, read_prompt
+from harness.learning.journal import digest_of
 from harness.learning.sources.lines import checked, objects
 from rankers.published.quoted import QuotedCandidate, QuotedSituation
 

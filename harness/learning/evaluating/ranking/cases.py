@@ -1,15 +1,14 @@
 """What a ranker is asked, whichever data it came from, and the cases of our own preference sets."""
 
-import json
 import random
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from hashlib import sha256
 
 from agent.dataset import DataSet, Moment
 from agent.protocols import Candidate
 from agent.situation import Situation
+from harness.learning.journal import digest_of
 from rankers.preferences.examples import Preference, Split
 
 
@@ -41,10 +40,6 @@ class Case:
     @property
     def candidates(self) -> list[Candidate]:
         return [candidate for pair in self.pairs for candidate in pair.shown]
-
-
-def digest_of(*parts: object) -> str:
-    return sha256(json.dumps(parts).encode()).hexdigest()[:16]
 
 
 def in_seeded_order(chosen: Candidate, rejected: Sequence[Candidate], seed: str) -> list[Pair]:

@@ -7,6 +7,7 @@ from statistics import fmean
 from typing import Any
 
 from agent.records import Usage
+from harness.learning.evaluating.predictions import prediction_figures
 from harness.learning.evaluating.ranking.judging import Outcome, View
 from harness.learning.evaluating.rows import percent
 from harness.reporting.figures.statistics import clustered_rate
@@ -20,13 +21,8 @@ def figures_of(outcomes: Sequence[Outcome], views: Sequence[View], whole_tasks: 
     """One environment's. The first view's are at the top, and the others' under `views`."""
     figures = _accuracy(outcomes, views[0], whole_tasks)
     if made := [each.predictions for each in outcomes if each.predictions]:
-        texts = [text for each in made for text in each.texts.values()]
-        figures["predictions"] = {
-            "tokens": sum(each.tokens for each in made) / len(texts),
-            "seconds": fmean(max(each.seconds, default=0) for each in made),
-            "unknown": texts.count(None) / len(texts),
-            "faults": sum(len(each.faults) for each in made),
-        }
+        seconds = fmean(max(each.seconds, default=0) for each in made)
+        figures["predictions"] = prediction_figures(made) | {"seconds": seconds}
     return figures | {"views": {view: _accuracy(outcomes, view, whole_tasks) for view in views[1:]}}
 
 
@@ -108,7 +104,7 @@ def table(environment: str, by_row: Mapping[str, Figures]) -> Table:
         for view, part in {row["view"]: row, **row["views"]}.items()
     ]
     first = next(iter(by_row.values()))
-    notes = [f"{first['pairs']:,} pairs at {first['states']:,} states; ms and tokens are for one pair"]
+    notes = [f"{first['pairs']:,} pairs at {first['states']:,} states; ms and tokens are means for a pair"]
     notes += [
         f"{name}: {faults} predictions failed. The same command tries them again."
         for name, row in by_row.items()

@@ -19,10 +19,10 @@ from agent.records.accounts import reporting_to
 from agent.search import ranked
 from agent.situation import Situation
 from harness.learning.evaluating.predictions import Forecasts, Predictions
-from harness.learning.evaluating.ranking.cases import Case, Pair, digest_of
+from harness.learning.evaluating.ranking.cases import Case, Pair
 from harness.learning.evaluating.ranking.rows import Row
 from harness.learning.evaluating.revisit import Revisits
-from harness.learning.journal import Journal
+from harness.learning.journal import Journal, digest_of
 from rankers import BestOfN, Verdict
 
 View = Literal["thoughts", "actions", "thoughts_swapped", "actions_swapped"]

@@ -16,12 +16,13 @@ from agent.files import write_whole
 from agent.settings import AsList
 from harness.config.schema import Component
 from harness.learning.evaluating.ranking.benchmarks import benchmark_cases
-from harness.learning.evaluating.ranking.cases import Case, digest_of, own_cases
+from harness.learning.evaluating.ranking.cases import Case, own_cases
 from harness.learning.evaluating.ranking.figures import Figures, figures_of, macro, rounded, table
 from harness.learning.evaluating.ranking.judging import Examiner, Outcome, View
 from harness.learning.evaluating.ranking.rows import Row, open_row
 from harness.learning.evaluating.revisit import Revisits
 from harness.learning.evaluating.rows import chosen_rows
+from harness.learning.journal import digest_of
 from harness.learning.progress import counting
 from harness.learning.recipes import UserPath
 from harness.reporting.tables import print_table

@@ -1,16 +1,13 @@
 """From a row of the recipe to its ranker and its world model."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import AsyncExitStack
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache
-from pkgutil import resolve_name
-from typing import Any
 
 from agent.errors import SetupError
 from agent.models.client import Model
 from agent.models.settings import ModelSettings
-from agent.places import located
 from agent.protocols import Ranker
 from agent.settings import Settings
 from harness.config.assembly import Loaded, conforming
@@ -18,8 +15,7 @@ from harness.config.components import build
 from harness.config.schema import Component
 from harness.config.validation import validated
 from harness.learning.evaluating.predictions import Contender, open_world_model
-from harness.learning.evaluating.ranking.cases import digest_of
-from harness.learning.journal import code_digest
+from harness.learning.journal import digest_of, versions_of
 from harness.learning.recipes import opened
 from rankers import Judge, JudgeSettings, LLMJudge
 
@@ -83,30 +79,14 @@ async def open_row(spec: Component, where: Sequence[str], stack: AsyncExitStack)
         raise SetupError(f"{key}: {error} only=[...] leaves a row out.") from None
     world_model = None
     if beside.world_model:
-        found = await open_world_model(beside.world_model, [*where, "world_model"], stack)
-        world_model = replace(found, fingerprint=digest_of(found.fingerprint, *_versions(beside.world_model)))
+        world_model = await open_world_model(beside.world_model, [*where, "world_model"], stack)
     providers = [((part or {}).get("model") or {}).get("provider") for part in (spec, beside.world_model)]
     deciding = built.settings | {"model": beside.model and beside.model.deciding}
     return Row(
         ranker,
         ", ".join(names),
-        digest_of(deciding, names, *_versions(deciding)),
+        digest_of(deciding, names, *versions_of(deciding)),
         world_model,
         beside.predictions,
         any(provider in _IN_THIS_PROCESS for provider in providers),
     )
-
-
-def _versions(settings: Any, key: str = "") -> Iterator[object]:
-    """Of the weights, templates and classes named here, so that new ones do not inherit old verdicts."""
-    if isinstance(settings, dict):
-        for name, value in settings.items():
-            yield from _versions(value, name)
-    elif key == "_target_":
-        module = resolve_name(settings).__module__
-        # Our rankers have their judges and their wording in other files.
-        yield code_digest("agent.page", "rankers" if module.startswith("rankers.") else module)
-    elif isinstance(settings, str) and key.endswith(("name", "adapter", "file")):
-        path = located(settings)
-        files = sorted(path.iterdir()) if path.is_dir() else [path]
-        yield [(file.stat().st_size, file.stat().st_mtime_ns) for file in files if file.is_file()]

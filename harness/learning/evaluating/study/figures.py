@@ -24,7 +24,6 @@ _ENDINGS = {
 class Findings:
     def __init__(self, run: Run) -> None:
         self.run = run
-        self.played = {arm: run.played_by(arm) for arm in run.manifest.models}
         self._departures = _departures(run)
 
     def cause(self, episode: EpisodeRecord) -> str:
@@ -58,7 +57,7 @@ class Findings:
         return {name: self._of_group(episodes) for name, episodes in groups.items() if episodes}
 
     def _of_group(self, episodes: Sequence[EpisodeRecord]) -> dict[str, Any]:
-        played: dict[str, dict[str, EpisodeRecord]] = {arm: {} for arm in self.played}
+        played: dict[str, dict[str, EpisodeRecord]] = {arm: {} for arm in self.run.manifest.models}
         for episode in episodes:
             played[episode.arm][episode.task] = episode
         return {

@@ -42,8 +42,8 @@ class PublishStudy:
             if len({frozenset(run.played_by(arm)) for arm in run.manifest.models}) > 1:
                 counts = ", ".join(f"{arm} {len(run.played_by(arm))}" for arm in run.manifest.models)
                 raise SetupError(
-                    f"The arms of {run.folder.path} have not played the same tasks ({counts}), so their rates "
-                    "cannot stand side by side. Finish the run first."
+                    f"The arms of {run.folder.path} have not played the same tasks ({counts}), so their "
+                    "rates cannot stand side by side. Finish the run first."
                 )
         for name, run in runs.items():
             findings, folder = Findings(run), self.out / name

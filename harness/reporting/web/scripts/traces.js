@@ -6,7 +6,7 @@ const received = new Map();
 
 globalThis.receiveTrace = (key, pack) => received.set(key, pack);
 
-/** Gives `{env, episode, steps, usage, seconds, rewards, folder, screenshots}`. */
+/** Gives `{episode, steps, usage, seconds, rewards, folder, screenshots}`. */
 function traceOf(key) {
   if (!traces.has(key)) traces.set(key, packOf(key).then(unpack));
   const trace = traces.get(key);
