@@ -14,7 +14,7 @@ test: setup .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/lint-imports --no-cache
-	$(BIN)/mypy
+	$(BIN)/mypy --num-workers 2
 	$(BIN)/pytest -q -n 3 --dist loadfile --no-loadscope-reorder
 
 # The published figures for world models, from nothing. Each command resumes.
