@@ -134,6 +134,11 @@ class Session:
         self._writes_sent = self._guarded.writes_sent
         self.trail = None
 
+    async def withdraw_pointer(self) -> None:
+        """It would stay where it is through a reload, and open any menu that it rests on."""
+        with suppress(playwright.Error, UnresponsiveError):  # Whatever comes next will say why.
+            await self._window.active.answer(self.page.mouse.move(-1, -1))
+
     async def settle(self) -> None:
         """Waits for whatever has begun in the active tab since it last settled."""
         try:

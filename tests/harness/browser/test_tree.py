@@ -297,6 +297,18 @@ async def test_hover_menus(visit, html):
     assert (await page.click("Item")).page.url.endswith("#done")
 
 
+async def test_coming_back_to_a_page_does_not_open_the_menu_that_was_last_hovered(visit):
+    page = await visit(
+        """<style>li ul{display:none} li:hover ul{display:block}</style>
+        <li><a href=#>Menu</a><ul><li>Item</ul></li><script>setTimeout(() => {}, 200)</script>"""
+    )
+    start = page.session.trail
+    await page.do(Hover(page["Menu"].id))
+    assert page.text == "Menu | Item"
+    page.page = await start.retrace(page.session)
+    assert page.text == "Menu"
+
+
 async def test_a_hover_menu_whose_rule_a_script_adds_later(visit):
     page = await visit(
         """<style id=sheet>.m ul{display:none}</style>
