@@ -140,7 +140,7 @@ def _move(step: StepRecord, following: StepRecord | None) -> Move:
         action=action,
         element=chosen.description.removeprefix(f"{chosen.action} on ") if chosen and action.element else "",
         failed=bool(step.error),
-        in_vain=change == _NO_CHANGE and not (writes or isinstance(action, Stop) or step.result == ENDED),
+        in_vain=not (change or writes or isinstance(action, Stop) or step.result == ENDED),
         change=change,
         after=following.page if following else "\n".join(listed),
         written=[

@@ -10,10 +10,11 @@ from agent.records import SafetyEvent
 from agent.records.stored import EpisodeRecord, SpanRecord, StepRecord
 from harness.reporting.figures.accounts import Accounts
 from harness.reporting.figures.pairs import all_pairs
+from harness.reporting.figures.shaping import rewards_of
 from harness.reporting.figures.summary import Summary, summarise_arm
 from harness.running.attempts import parsed_steps, step_lines, stored_pages
 from harness.running.store import RunFolder, latest
-from rankers.shaping import Hints, Reward, shaped
+from rankers.shaping import Hints, Reward
 
 
 class Run:
@@ -70,10 +71,7 @@ class Run:
     @cached_property
     def rewards(self) -> dict[str, list[Reward]]:
         """By attempt."""
-        return {
-            episode.attempt: shaped(parsed_steps(lines), self._hints_for(episode))
-            for episode, lines in step_lines(self.folder, self.episodes)
-        }
+        return rewards_of(self.folder.path, self.episodes, self._hints)
 
     def pages_and_steps(
         self, episodes: Sequence[EpisodeRecord]
@@ -83,9 +81,6 @@ class Run:
             for episode, lines in step_lines(self.folder, episodes):
                 pages = [record.page.restored() for record in pages_of(episode) if record.page]
                 yield episode, pages, parsed_steps(lines)
-
-    def _hints_for(self, episode: EpisodeRecord) -> Hints | None:
-        return self._hints.get(episode.task.casefold()) or self._hints.get(episode.template.casefold())
 
 
 def webarena_evidence(episode: EpisodeRecord) -> dict[str, Any]:

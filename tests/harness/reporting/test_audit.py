@@ -1,11 +1,14 @@
 import pytest
+from joblib.externals.loky import get_reusable_executor
 
 from agent.errors import SetupError
 from agent.page import PageDiff
 from agent.records import SafetyEvent
 from agent.records.stored import ENDED
+from harness.reporting.figures import shaping
 from harness.reporting.figures.audit import Earned, auc, calibration
 from harness.reporting.hints import read_hints
+from rankers.shaping import Hints
 from tests.harness.reporting.stored_runs import StoredRun, candidate, report_on
 
 GOAL = 'Press "Cart".'
@@ -47,6 +50,21 @@ def test_safety_events_are_given_per_thousand_episodes(tmp_path):
     run = run_of(tmp_path / "run", react=(WRONG, 0))
     run.play("react", 12, 0, [{"safety": [SafetyEvent(kind="write", method="POST", url="u", reason="r")]}])
     assert "safety events per 1,000 episodes 77" in report_on(run)
+
+
+def test_several_processes_give_the_rewards_and_the_errors_of_one(tmp_path, monkeypatch, request):
+    request.addfinalizer(lambda: get_reusable_executor().shutdown())
+    run = run_of(tmp_path / "run", react=(WRONG, 3), bo5=(RIGHT, 9))
+    given = run.path, run.folder.episodes(), {"3": Hints(patterns=["never"])}
+    alone = shaping.rewards_of(*given)
+    assert alone != shaping.rewards_of(*given[:2], {})
+    monkeypatch.setattr(shaping, "STEPS_WORTH_A_PROCESS", 12)
+    monkeypatch.setattr(shaping.os, "process_cpu_count", lambda: 2)
+    assert shaping.rewards_of(*given) == alone
+    steps = run.path / "steps.jsonl"
+    steps.write_text(steps.read_text().replace('"url"', '"lru"', 1))
+    with pytest.raises(SetupError, match="is damaged"):
+        shaping.rewards_of(*given)
 
 
 def test_hints_are_read_as_people_write_them_and_reach_the_report(tmp_path):
