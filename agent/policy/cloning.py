@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from agent.actions import Action, Answer, Click, Fill
+from agent.actions import Action, Answer, Click, Fill, Press
 from agent.models.messages import Message
 from agent.page.budget import NEXT_PART
 from agent.page.relevance import whole_word
+from agent.page.stored import StoredPage
 from agent.page.wording import shown_ids
 from agent.policy.brief import brief_prompt
 from agent.policy.copying import texts_shown
@@ -20,16 +21,29 @@ _MOST_PARTS = 3
 def lessons(situation: Situation, action: Action, budget: int) -> Iterator[tuple[list[Message], str]]:
     """Prompts and their replies. The policy can name only what it is shown, so it may read on first.
 
-    None, for an action that its grammar lacks.
+    An action that its grammar lacks teaches nothing.
     """
-    if isinstance(action, Fill):
-        action = replace(action, press_enter=False)  # To this policy, Enter is a step of its own.
+    if isinstance(action, Fill) and action.press_enter:
+        yield from _typing_then_enter(situation, replace(action, press_enter=False), budget)
+        return
     action, parts = way_to(situation, action, budget)
     if not parts or words_for(parts[-1], budget, action) is None:
         return
     for shown in parts:
         reply = brief_reply(shown, budget, action if shown is parts[-1] else NEXT_PART)
         yield brief_prompt(shown, budget, examples=False), reply
+
+
+def _typing_then_enter(situation: Situation, fill: Fill, budget: int) -> Iterator[tuple[list[Message], str]]:
+    """To this policy they are two steps, and the page between them is the first with the field filled."""
+    if not (typing := list(lessons(situation, fill, budget))):
+        return
+    yield from typing
+    shown = way_to(situation, fill, budget)[1][-1]
+    filled = StoredPage.of(replace(shown.page, part=0)).restored()  # A copy, however deep the page.
+    filled.elements[fill.bid].value = fill.value
+    after = replace(shown, page=filled, history=[*shown.history, shown.turn(fill, filled)])
+    yield from lessons(after, Press(fill.bid, "Enter"), budget)
 
 
 def way_to(situation: Situation, action: Action, budget: int) -> tuple[Action, list[Situation]]:

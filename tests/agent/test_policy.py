@@ -208,8 +208,11 @@ def test_a_cloned_policy_reads_on_to_its_answer_instead_of_making_it_up():
 
 
 def test_a_cloned_policy_is_taught_only_what_its_grammar_allows():
-    ((_, reply),) = lessons(situation(), Fill("1", "mug", press_enter=True), 600)
-    assert re.fullmatch(reply_pattern(situation(), 600, brief=True), reply)
+    start = situation()
+    (_, typing), (prompt, sending) = lessons(start, Fill("1", "mug", press_enter=True), 600)
+    assert re.fullmatch(reply_pattern(start, 600, brief=True), typing)
+    assert "value='mug'" in prompt[-1].content and not start.page.elements["1"].value
+    assert sending == "Press Enter in textbox 'Search'. <action>press('1', 'Enter')</action>"
     assert not list(lessons(situation(), Goto("http://shop.test/cart"), 600))
 
 
