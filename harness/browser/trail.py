@@ -27,7 +27,8 @@ class Trail:
 
     async def retrace(self, session: Session) -> Page:
         """Loads the address afresh and repeats the steps. The site may have moved on: compare the result."""
-        await session.withdraw_pointer()
+        if session.trail:
+            await session.withdraw_pointer()
         if session.page.url.partition("#")[0] == self.end.url.partition("#")[0] and "#" in self.end.url:
             await session.open("about:blank")  # A change of fragment alone would keep the document.
         await session.open(self.end.url)

@@ -1,6 +1,6 @@
 """Turns a run's settings into its environment, models and agents. Nothing is started or called here."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from inspect import iscoroutinefunction
@@ -43,12 +43,14 @@ class _Source:
         pass
 
 
-def with_inner_world_models(part: object) -> Iterator[object]:
+def with_inner_world_models(part: object) -> list[object]:
     """The part, and then the world models inside it, such as its fallback."""
-    yield part
-    for each in getattr(part, "__dict__", {}).values():
-        if isinstance(each, WorldModel):
-            yield from with_inner_world_models(each)
+    parts = [part]
+    for outer in parts:
+        for inner in (getattr(outer, "fallback", None), *getattr(outer, "__dict__", {}).values()):
+            if isinstance(inner, WorldModel) and all(inner is not known for known in parts):
+                parts.append(inner)
+    return parts
 
 
 def sources_of(part: object) -> dict[str, str]:

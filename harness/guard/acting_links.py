@@ -3,9 +3,9 @@
 import re
 from urllib.parse import unquote_plus
 
-_LEAVING = r"(?i:(?:log|sign)[-_ ]?(?:out|off))"
-_SIGN_OUT = re.compile(rf"(?<![a-z]){_LEAVING}|{_LEAVING}(?![a-z])")
-"""With a word's edge on one side at least, which `catalog-offers` lacks."""
+_IN_TWO_WORDS = r"(?i:(?:log|sign)[-_ ](?:out|off))"
+_SIGN_OUT = re.compile(rf"(?i:(?:log|sign)(?:out|off))|(?<![a-z]){_IN_TWO_WORDS}|{_IN_TWO_WORDS}(?![a-z])")
+"""Two words need a word's edge on one side, which `catalog-offers` lacks."""
 _VERBS = frozenset(
     {"delete", "remove", "destroy", "trash", "purge", "flush", "revoke", "unsubscribe", "deactivate", "del"}
 )

@@ -41,13 +41,16 @@ def versions_of(settings: Any, key: str = "") -> Iterator[object]:
             yield from versions_of(value, name)
     elif key == "_target_":
         module = resolve_name(settings).__module__
-        package = module.partition(".")[0]
-        # Ours have their parts in other files, and share their wording with the policy.
-        yield code_digest("agent", package if package in ("rankers", "world_model") else module)
-    elif isinstance(settings, str) and key.endswith(("name", "adapter", "file")):
-        path = located(settings)
-        files = sorted(path.iterdir()) if path.is_dir() else [path]
-        yield [(file.stat().st_size, file.stat().st_mtime_ns) for file in files if file.is_file()]
+        # Our rankers have their judges in other files, and share their wording with the policy.
+        yield code_digest(
+            "agent.page", "agent.prompts", "rankers" if module.startswith("rankers.") else module
+        )
+    elif settings and isinstance(settings, str) and key.endswith(("name", "adapter", "file")):
+        if (path := located(settings)).is_dir():
+            files = (file for file in sorted(path.iterdir()) if file.is_file())
+            yield [(file.stat().st_size, file.stat().st_mtime_ns) for file in files]
+        elif path.is_file():
+            yield crc32(path.read_bytes())
 
 
 def code_digest(*modules: str) -> int:

@@ -56,8 +56,9 @@ def stops(step: Step, ends: Ends, dice: random.Random) -> Iterator[tuple[str, Ac
 
 def looked_up(last: Move) -> str | None:
     """The answer, if the last page shows it. Any other only says that the work is done."""
-    answer = last.action.text if isinstance(last.action, Answer) and last.action != DONE else ""
-    return answer if answer and shows(last.page, answer) else None
+    answer = last.action.text if isinstance(last.action, Answer) else ""
+    telling = answer.strip().casefold() not in ("", DONE.text.casefold())
+    return answer if telling and shows(last.page, answer) else None
 
 
 def shows(page: Page, answer: str) -> bool:

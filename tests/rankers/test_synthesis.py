@@ -163,7 +163,7 @@ def test_stops_are_early_or_wrong_but_never_right():
 
 def test_done_is_no_answer_even_on_a_page_that_says_it():
     board = Page("http://shop.test/board", "", Node("document", children=[Node("text", "Done")]))
-    finished = Trajectory("shop", "tidy", "Tidy up.", [Move(board, Answer("Done"), None)])
+    finished = Trajectory("shop", "tidy", "Tidy up.", [Move(board, Answer("done"), None)])
     assert Answer("Done") not in Synthesis([finished], NO_BRANCHES, per_rule=1, seed=0).negatives(finished, 0)
 
 

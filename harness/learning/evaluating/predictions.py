@@ -6,7 +6,6 @@ from contextlib import AsyncExitStack
 from dataclasses import dataclass
 from pathlib import Path
 from time import perf_counter
-from zlib import crc32
 
 from agent.actions import Action
 from agent.concurrency import all_of
@@ -26,7 +25,7 @@ from harness.config.schema import Component
 from harness.config.validation import validated
 from harness.learning.evaluating.revisit import Revisits
 from harness.learning.exploring.visit import LostError
-from harness.learning.journal import Journal, digest_of, versions_of
+from harness.learning.journal import Journal, code_digest, digest_of, versions_of
 from harness.learning.recipes import opened
 
 
@@ -140,6 +139,7 @@ async def open_world_model(spec: Component, where: Sequence[str], stack: AsyncEx
         *(json.loads(record).get("states", ()) for record in records),
     )
     deciding = built.settings | {"model": models[0].settings.deciding if models else None}
-    fingerprint = digest_of(deciding, names, list(map(crc32, records)), *versions_of(deciding))
+    # Two rows may differ only in their server, and a user's class may be built on ours.
+    fingerprint = digest_of(where, deciding, names, code_digest("world_model"), *versions_of(deciding))
     peeks = bool(rehearsals)
     return Contender(world_model, ", then ".join(names), fingerprint, peeks, peeks or bool(models), learned)

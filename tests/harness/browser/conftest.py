@@ -93,7 +93,7 @@ def visit(shared_session, pages):
 
     async def open_page(html, **others):
         url = pages.add(html, others)
-        await shared_session.page.mouse.move(1270, 710)
+        await shared_session.withdraw_pointer()
         await shared_session.open(url)
         return Visit(shared_session, url, await shared_session.observe())
 

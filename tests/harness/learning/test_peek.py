@@ -63,7 +63,9 @@ def test_addresses_that_act(path):
 
 
 def test_signing_out_is_told_from_words_that_only_hold_its_letters():
-    assert all(address_acts(f"http://a.test/{path}") for path in ("logoutuser", "dologout", "LOGOUT"))
+    assert all(
+        address_acts(f"http://a.test/{path}") for path in ("userlogoutaction", "dosign-out", "LOG_OUT")
+    )
     assert not any(address_acts(f"http://a.test/{path}") for path in ("catalog-offers", "blog-outreach"))
     assert name_acts("Log out") and not name_acts("Design Office")
 

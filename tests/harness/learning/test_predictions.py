@@ -6,9 +6,9 @@ from harness.learning.evaluating.predictions import open_world_model
 from tests.support.model_server import ModelServer
 
 
-async def opened(spec):
+async def opened(spec, row="base"):
     async with AsyncExitStack() as stack:
-        return await open_world_model(spec, ["world_model"], stack)
+        return await open_world_model(spec, ["rows", row], stack)
 
 
 async def test_new_wording_asks_again_and_a_new_timeout_does_not(serve, tmp_path):
@@ -17,5 +17,7 @@ async def test_new_wording_asks_again_and_a_new_timeout_does_not(serve, tmp_path
     spec = {"_target_": "world_model.WebWorld", "system_file": str(wording), "model": model}
     first = (await opened(spec)).fingerprint
     assert (await opened(spec | {"model": model | {"timeout": 7}})).fingerprint == first
+    wording.write_text("Predict.")
+    assert (await opened(spec)).fingerprint == first != (await opened(spec, "tuned")).fingerprint
     wording.write_text("Predict the next page.")
     assert (await opened(spec)).fingerprint != first

@@ -85,7 +85,7 @@ async def open_row(spec: Component, where: Sequence[str], stack: AsyncExitStack)
     return Row(
         ranker,
         ", ".join(names),
-        digest_of(deciding, names, *versions_of(deciding)),
+        digest_of(key, deciding, names, *versions_of(deciding)),
         world_model,
         beside.predictions,
         any(provider in _IN_THIS_PROCESS for provider in providers),
